@@ -1,0 +1,64 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import typescript from 'typescript-eslint';
+
+/** The folders of src/. Each imports only from the rows above its own. */
+const layers = [
+  ['language'],
+  ['gpu', 'kernel'],
+  ['importers'],
+  ['warp'],
+  ['accesses', 'ptx'],
+  ['model'],
+  ['workloads', 'findings'],
+  ['inputs'],
+  ['analysis'],
+  ['check'],
+  ['report'],
+  ['cli'],
+];
+
+const layerRules = layers.slice(0, -1).flatMap((row, depth) =>
+  row.map((folder) => {
+    const forbidden = layers
+      .slice(depth)
+      .flat()
+      .filter((other) => other !== folder);
+    const regex = `^(\\.\\./)+(${forbidden.join('|')})/`;
+    return {
+      files: [`src/${folder}/**`],
+      rules: {
+        'no-restricted-imports': [
+          'error',
+          { patterns: [{ regex, message: 'A folder imports only from the layers above it.' }] },
+        ],
+        'no-restricted-globals': ['error', 'process', 'console'],
+      },
+    };
+  }),
+);
+
+export default defineConfig(
+  { ignores: ['dist', 'test/fixtures'] },
+  js.configs.recommended,
+  typescript.configs.strict,
+  {
+    rules: {
+      eqeqeq: 'error',
+      'no-eval': 'error',
+      'no-new-func': 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    },
+  },
+  {
+    files: ['src/**'],
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
+  {
+    files: ['bin/**'],
+    languageOptions: { sourceType: 'commonjs', globals: { __dirname: 'readonly' } },
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
+  layerRules,
+);

@@ -1,0 +1,53 @@
+import type { Kernel } from '../kernel/kernel.js';
+import type { Location } from '../language/errors.js';
+import type { Access, Branch } from '../warp/simulation.js';
+
+/** Every rule, with what it looks for. The ids are stable. */
+export const RULES = {
+  'launch-failure': 'The kernel cannot launch on this GPU',
+  'smem-opt-in': 'The shared memory needs the opt-in for large dynamic sizes',
+  'arch-mismatch': 'The compiled figures come from another architecture',
+  'register-spill': 'Registers spill to local memory',
+  'low-occupancy': 'Too few warps are resident',
+  'wave-tail': 'The last wave leaves SMs idle',
+  'tiny-blocks': 'The blocks are too small to be worth starting',
+  'partial-warp': 'The block is not a whole number of warps',
+  'bytes-in-flight': 'Too few bytes are in flight to hide memory latency',
+  'bank-conflict': 'A shared-memory access has bank conflicts',
+  uncoalesced: 'A global access touches more sectors than it needs',
+  divergence: 'Lanes of a warp take different paths',
+  'out-of-bounds': 'An access lies outside its array',
+  misaligned: 'An access is not aligned to its width',
+  'data-dependent': 'An address or a branch depends on buffer contents',
+  'not-modelled': 'An instruction is not modelled, so totals are partial',
+  'slow-fp64': 'FP64 arithmetic runs on a GPU that is slow at it',
+  'narrower-type': 'A narrower data type would be faster',
+  'tensor-cores': 'Tensor cores would be faster',
+  'above-roof': 'The measured time is less than the hardware allows',
+  'unconfirmed-spec': 'A figure of the GPU spec has no dependable source',
+} as const;
+
+export type RuleId = keyof typeof RULES;
+export type Severity = 'error' | 'warning' | 'note';
+
+export interface Finding {
+  rule: RuleId;
+  severity: Severity;
+  /** One or more whole sentences. */
+  message: string;
+  fix?: string;
+  location?: Location;
+  /** What the time estimate loses when the fault is removed. */
+  saving?: { seconds: number; share: number };
+}
+
+/** How to remove a fault, so that the time model can run without it. */
+export type Remedy =
+  | { kind: 'accesses'; accesses: Access[]; extraSmem?: number }
+  | { kind: 'branches'; branches: Branch[] }
+  | { kind: 'kernel'; changes: Partial<Kernel> };
+
+/** A finding before it is ranked. */
+export interface Draft extends Finding {
+  remedy?: Remedy;
+}

@@ -1,0 +1,30 @@
+import type { Kernel } from '../kernel/kernel.js';
+import type { Location } from '../language/errors.js';
+import type { Progress } from '../language/progress.js';
+
+/** One input, already read. */
+export interface Source {
+  /** The path as the user gave it, or `<stdin>`. */
+  file: string;
+  bytes: Uint8Array;
+  /** The bytes as text with `\n` line ends, decoded once. */
+  text: () => string;
+}
+
+export interface ImportContext {
+  warn: (message: string, location?: Location) => void;
+  progress?: Progress;
+  /** Which of the architectures in a file are wanted. Without it, all are. */
+  chooseArchs?: (available: string[]) => string[];
+  /** Another file in the folder of `source`, for formats that are spread over several. */
+  sibling?: (source: Source, name: string) => Source | undefined;
+}
+
+/** One outside format. */
+export interface Importer {
+  /** As messages name it: "ptxas log". */
+  format: string;
+  recognises: (source: Source) => boolean;
+  /** The kernels in file order, with only what the file says. */
+  read: (source: Source, context: ImportContext) => Kernel[];
+}

@@ -1,0 +1,15 @@
+/** The limits that `check` holds a kernel to. Shares run from 0 to 1. */
+export interface Budget {
+  minOccupancy?: number;
+  minBlocksPerSm?: number;
+  maxRegisters?: number;
+  maxStackBytes?: number;
+  maxSmem?: number;
+  maxSpillBytes?: number;
+  minWaveEfficiency?: number;
+  maxBankConflict?: number;
+  minCoalescing?: number;
+  maxTime?: number;
+}
+
+export type BudgetName = keyof Budget;

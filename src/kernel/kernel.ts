@@ -1,0 +1,136 @@
+import type { Dim3 } from '../language/dims.js';
+import type { Dtype, Unit } from '../language/dtype.js';
+import type { Location } from '../language/errors.js';
+import type { Budget } from './budget.js';
+
+/** Arithmetic of one type on one unit. */
+export interface Work {
+  flops: number;
+  dtype: Dtype;
+  unit?: Unit;
+  sparse?: boolean;
+  /** The accumulator of a tensor product. GeForce cards run `fp32`, the default, at half rate. */
+  accumulate?: 'fp32' | 'fp16';
+}
+
+/** An index expression, or one warp's byte addresses with `null` for an idle lane. */
+export type AccessTarget = string | (number | null)[];
+
+/** One entry of a descriptor's `accesses`. It has exactly one of the first four fields. */
+export interface AccessDescriptor {
+  load?: AccessTarget;
+  store?: AccessTarget;
+  ldmatrix?: AccessTarget;
+  stmatrix?: AccessTarget;
+  space?: 'shared' | 'global';
+  /** Bytes per lane, where they differ from the element's size. */
+  width?: number;
+  matrices?: 1 | 2 | 4;
+  trans?: boolean;
+  /** Loop variables, outermost first, each with the expressions for its start, end (exclusive) and step. */
+  for?: Record<string, string[]>;
+  if?: string;
+}
+
+/** `ptr`, a number (as text where a double would round it), or the fields of a structure passed by value. */
+export type Argument = string | number | Argument[];
+
+/** A kernel and its launch, in base units. A field that is left out is unknown. */
+export interface Kernel extends Partial<Work> {
+  /** Demangled. */
+  name: string;
+  /** As its file spells it. */
+  symbol?: string;
+  /** The architecture that it was compiled for: `sm_90a`, `gfx942`. */
+  arch?: string;
+  /** What tells it from its namesakes: a Triton configuration, a launch shape. Never a hash or a budgeted figure. */
+  variant?: string;
+  /** Where the kernel is defined. */
+  source?: Location;
+  /** The GPUs to analyze it on. */
+  gpu?: string[];
+
+  block?: Dim3;
+  grid?: Dim3;
+  cluster?: Dim3;
+  /** The most threads per block that `__launch_bounds__` allows. */
+  maxThreads?: number;
+
+  /** Per thread. On AMD, the VGPRs without the AGPRs. */
+  registers?: number;
+  agprs?: number;
+  sgprs?: number;
+  /** Static shared memory per block, without the part that the driver reserves. */
+  smem?: number;
+  /** A compiler reported `smem`, so a size above the static limit cannot be taken for dynamic memory. */
+  smemIsStatic?: boolean;
+  dynamicSmem?: number;
+  barriers?: number;
+  /** A percentage, as CUDA takes it. */
+  carveout?: number;
+  tmemColumns?: number;
+  /** Bytes per thread. */
+  stack?: number;
+  spillStores?: number;
+  spillLoads?: number;
+  /** AMD counts spills in registers. */
+  vgprSpills?: number;
+  sgprSpills?: number;
+
+  /** Arithmetic of several types, in place of `flops`. */
+  work?: Work[];
+  /** Traffic of the whole launch: to and from device memory, L2, and shared memory. */
+  bytes?: number;
+  l2Bytes?: number;
+  sharedBytes?: number;
+  /** Bytes that cross a link (PCIe, NVLink) for this launch, one way. */
+  transferBytes?: number;
+  /** Per thread. */
+  bytesInFlight?: number;
+  cache?: 'warm' | 'cold';
+  /** Seconds per launch. */
+  measured?: number;
+  /** How many launches of this shape a profile holds. */
+  launches?: number;
+  /** The device-memory tensors that it reads and writes, with their bytes. Fusion goes by their names. */
+  reads?: Record<string, number>;
+  writes?: Record<string, number>;
+
+  params?: Record<string, number>;
+  /** Array declarations, as in CUDA. */
+  shared?: string[];
+  global?: string[];
+  /** The kernel's locals, in order, as index expressions. */
+  let?: Record<string, string>;
+  accesses?: AccessDescriptor[];
+  args?: Argument[];
+
+  budget?: Budget;
+
+  /** Not part of the descriptor, and left out of every output. */
+  origin?: Origin;
+}
+
+/** What a profiler recorded about the GPU. */
+export interface Device {
+  name?: string;
+  smCount?: number;
+  memoryBytes?: number;
+}
+
+export interface PtxSource {
+  /** The file that holds the module, or the binary that embeds it. */
+  file: string;
+  /** The text of the whole module. Kernels of one module share one `PtxSource`. */
+  read: () => string;
+}
+
+/** Where a kernel was read from, and what came with it. */
+export interface Origin {
+  /** Its entry in a descriptor, or its line in a log. */
+  location?: Location;
+  /** The place of one of its fields in a descriptor: `locate(['accesses', 2, 'if'])`. */
+  locate?: (path: readonly (string | number)[]) => Location | undefined;
+  device?: Device;
+  ptx?: PtxSource;
+}

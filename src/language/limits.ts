@@ -1,0 +1,39 @@
+const MiB = 1024 * 1024;
+
+/** Every limit on the size or depth of what gpuperf reads or runs. docs/limits.md states them for users. */
+export const LIMITS = {
+  /** Bytes in one input file. */
+  fileBytes: 2047 * MiB,
+  /** Bytes in a file that is read as text: a log, a trace, PTX. */
+  textBytes: 500 * MiB,
+  /** Bytes that one compressed stream (a fatbin entry, a gzipped file) may expand to. */
+  decompressedBytes: 500 * MiB,
+  /** Containers inside containers: an archive, an object, a fatbin, a cubin. */
+  containerDepth: 8,
+  /** Characters in a mangled name that is still demangled. */
+  symbolLength: 16_384,
+  /** Files that one folder or glob may expand to. */
+  filesPerInput: 100_000,
+  /** Bytes in a descriptor, a spec or a model configuration. */
+  documentBytes: 16 * MiB,
+  /** Lists and maps inside one another, in such a document. */
+  documentDepth: 64,
+  /** Values that the YAML aliases of one document may expand to. */
+  aliasValues: 1_000_000,
+  /** Specs in one chain of `extends`. */
+  extendsDepth: 16,
+  /** Characters in one expression. */
+  expressionLength: 4096,
+  /** Operators and brackets inside one another, in one expression. */
+  expressionDepth: 200,
+  /** Loops around one access. */
+  loopDepth: 8,
+  /** Iterations of one loop around an access. */
+  loopIterations: 2 ** 32,
+  /** Warp instructions that one block of a PTX launch may execute. */
+  instructionsPerBlock: 50_000_000,
+  /** PTX calls inside one another. */
+  callDepth: 256,
+  /** Points in one sweep. */
+  sweepPoints: 4096,
+} as const;

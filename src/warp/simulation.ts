@@ -1,0 +1,124 @@
+import type { Work } from '../kernel/kernel.js';
+import type { Caveat } from '../language/caveats.js';
+import type { Dim3 } from '../language/dims.js';
+import type { Location } from '../language/errors.js';
+
+/** What a launch's warps do. Index expressions and executed PTX both produce it. */
+export interface Simulation {
+  accesses: Access[];
+  /** Better layouts for the shared arrays that have conflicts. */
+  layouts: LayoutFix[];
+  divergence?: Divergence;
+  footprint?: Footprint;
+  /** Per thread. */
+  bytesInFlight?: number;
+  /** The arithmetic, where it was counted. */
+  work?: Work[];
+  /** Present when the totals are scaled up from a part of the launch. */
+  sampling?: Sampling;
+  caveats?: Caveat[];
+}
+
+export type Space = 'shared' | 'global' | 'local';
+export type Op = 'load' | 'store' | 'atomic' | 'ldmatrix' | 'stmatrix';
+
+/** Wavefronts for shared memory and sectors for the rest, summed over the launch. */
+export interface Cost {
+  wavefronts?: number;
+  idealWavefronts?: number;
+  sectors?: number;
+  idealSectors?: number;
+}
+
+/** One access in the source. When its addresses depend on data, `best` and `worst` replace its cost. */
+export interface Access extends Cost {
+  space: Space;
+  op: Op;
+  /** The index expression, or the instruction. */
+  label: string;
+  array?: string;
+  location?: Location;
+  /** The line at `location`, when the file is at hand. */
+  sourceText?: string;
+  /** Bytes per lane. */
+  width: number;
+  requests: number;
+  lines?: number;
+  best?: Cost;
+  worst?: Cost;
+  pattern?: Pattern;
+  /** The request with the most waste. */
+  worstWarp?: WarpRequest;
+  /** The first thread that goes out of bounds or is misaligned. */
+  fault?: Fault;
+  /** What would coalesce a global access. */
+  fix?: string;
+  caveats?: Caveat[];
+}
+
+export interface Pattern {
+  kind: 'contiguous' | 'broadcast' | 'misaligned' | 'strided' | 'scattered';
+  /** In elements, for `strided`. */
+  stride?: number;
+  /** The size in bytes of the structure, when the access is one field of an array of structures. */
+  structBytes?: number;
+}
+
+export interface WarpRequest {
+  block: Dim3;
+  warp: number;
+  /** Byte offsets, with `null` for an idle lane. */
+  addresses: (number | null)[];
+}
+
+export interface Fault {
+  kind: 'out-of-bounds' | 'misaligned';
+  block: Dim3;
+  thread: Dim3;
+  message: string;
+}
+
+/** The best layout found for one shared array, with the figures of its own re-simulation. */
+export interface LayoutFix {
+  array: string;
+  kind: 'padding' | 'swizzle' | 'none';
+  /** What to paste: a declaration, or index expressions. */
+  code: string[];
+  extraBytes: number;
+  wavefrontsBefore: number;
+  wavefronts: number;
+  idealWavefronts: number;
+}
+
+export interface Divergence {
+  /** Active lanes over the lanes of the warps that run. */
+  activeShare: number;
+  /** The conditions and loops at which some warp splits. */
+  branches: Branch[];
+  caveats?: Caveat[];
+}
+
+export interface Branch {
+  label: string;
+  location?: Location;
+  sourceText?: string;
+  /** How often a warp reaches it, and how often that warp runs both paths. */
+  warps: number;
+  divergentWarps?: number;
+  activeShare?: number;
+  caveats?: Caveat[];
+}
+
+/** The distinct sectors that the whole launch reads and writes, in bytes. */
+export interface Footprint {
+  readBytes: number;
+  writtenBytes: number;
+  caveats?: Caveat[];
+}
+
+export interface Sampling {
+  blocksRun: number;
+  blocks: number;
+  /** Whether loop iterations were sampled too. */
+  iterations?: boolean;
+}
