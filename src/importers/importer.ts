@@ -1,6 +1,7 @@
 import type { Kernel } from '../kernel/kernel.js';
 import type { Location } from '../language/errors.js';
 import type { Progress } from '../language/progress.js';
+import { decodeText } from '../language/text.js';
 
 /** One input, already read. */
 export interface Source {
@@ -14,7 +15,7 @@ export interface Source {
 export interface ImportContext {
   warn: (message: string, location?: Location) => void;
   progress?: Progress;
-  /** Which of the architectures in a file are wanted. Without it, all are. */
+  /** Which of the architectures that one kernel or fatbin was built for are wanted. Without it, all are. */
   chooseArchs?: (available: string[]) => string[];
   /** Another file in the folder of `source`, for formats that are spread over several. */
   sibling?: (source: Source, name: string) => Source | undefined;
@@ -24,7 +25,14 @@ export interface ImportContext {
 export interface Importer {
   /** As messages name it: "ptxas log". */
   format: string;
+  /** What to do about a file of this format that holds no kernels. */
+  whenEmpty: string;
   recognises: (source: Source) => boolean;
-  /** The kernels in file order, with only what the file says. */
+  /** The kernels in file order, with only what the file says. Their names need not be demangled yet. */
   read: (source: Source, context: ImportContext) => Kernel[];
+}
+
+export function sourceOf(file: string, bytes: Uint8Array): Source {
+  let text: string | undefined;
+  return { file, bytes, text: () => (text ??= decodeText(bytes, file)) };
 }

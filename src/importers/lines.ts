@@ -1,0 +1,37 @@
+import type { Location } from '../language/errors.js';
+import type { ImportContext, Source } from './importer.js';
+
+/** Colours and cursor moves, with the escape character itself or as a log viewer spells it out. */
+// eslint-disable-next-line no-control-regex
+const TERMINAL_CODE = /(?:\x1b|\u241b|\^\[|\\033|\\x1b|\\u001b)\[[\d;?]{0,24}[A-Za-z]/g;
+const LINES_PER_REPORT = 50_000;
+
+/** A log's text without what a terminal or a web page added to it. Lines keep their numbers. */
+export function logText(source: Source): string {
+  return source
+    .text()
+    .replace(TERMINAL_CODE, '')
+    .replace(/[\u00a0\u202f]/g, ' ');
+}
+
+/** Visits each line of a log, without holding them all at once. */
+export function forEachLine(
+  source: Source,
+  context: ImportContext,
+  visit: (line: string, location: Location) => void,
+): void {
+  const text = logText(source);
+  for (let start = 0, line = 1; start < text.length; line++) {
+    const found = text.indexOf('\n', start);
+    const end = found < 0 ? text.length : found;
+    visit(text.slice(start, end), { file: source.file, line });
+    start = end + 1;
+    if (line % LINES_PER_REPORT === 0) context.progress?.(`Reading ${source.file}`, end, text.length);
+  }
+}
+
+/** The number that the first group of `pattern` captures. */
+export function numberIn(text: string, pattern: RegExp): number | undefined {
+  const match = pattern.exec(text);
+  return match ? Number(match[1]) : undefined;
+}
