@@ -13,3 +13,6 @@ export interface Budget {
 }
 
 export type BudgetName = keyof Budget;
+
+/** The budgets that a kernel may break, each with the reason. */
+export type Exemptions = Partial<Record<BudgetName, string>>;

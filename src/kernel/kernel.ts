@@ -1,7 +1,7 @@
 import type { Dim3 } from '../language/dims.js';
 import type { Dtype, Unit } from '../language/dtype.js';
 import type { Location } from '../language/errors.js';
-import type { Budget } from './budget.js';
+import type { Budget, Exemptions } from './budget.js';
 
 /** Arithmetic of one type on one unit. */
 export interface Work {
@@ -55,6 +55,8 @@ export interface Kernel extends Partial<Work> {
   cluster?: Dim3;
   /** The most threads per block that `__launch_bounds__` allows. */
   maxThreads?: number;
+  /** The resident blocks, where they are known some other way. `waves` then needs no registers. */
+  blocksPerSm?: number;
 
   /** Per thread. On AMD, the VGPRs without the AGPRs. */
   registers?: number;
@@ -106,6 +108,7 @@ export interface Kernel extends Partial<Work> {
   args?: Argument[];
 
   budget?: Budget;
+  exempt?: Exemptions;
 
   /** Not part of the descriptor, and left out of every output. */
   origin?: Origin;

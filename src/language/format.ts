@@ -77,3 +77,8 @@ export function capitalise(text: string): string {
 export function quote(text: string): string {
   return `"${text.length > 80 ? `${text.slice(0, 79)}…` : text}"`;
 }
+
+/** A field as its flag spells it: `dynamicSmem` is `dynamic-smem`. */
+export function kebabCase(name: string): string {
+  return name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+}

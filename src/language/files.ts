@@ -1,0 +1,49 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { fail } from './errors.js';
+import { formatSize, quote } from './format.js';
+import { LIMITS } from './limits.js';
+import { closest } from './suggest.js';
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: 'there is no such file or folder',
+  ENOTDIR: 'a part of the path is not a folder',
+  EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
+  EISDIR: 'it is a folder',
+  EROFS: 'the file system is read-only',
+  ENOSPC: 'the disk is full',
+  ELOOP: 'its symbolic links form a loop',
+  ENAMETOOLONG: 'the name is too long',
+};
+
+/** Why a call to the file system failed, in words. */
+export function causeOf(error: unknown): string {
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  return CAUSES[code] ?? message;
+}
+
+export function readFile(file: string): Buffer {
+  try {
+    const stats = statSync(file);
+    if (stats.size <= LIMITS.fileBytes && !stats.isCharacterDevice()) return readFileSync(file);
+  } catch (error) {
+    fail('unreadable', `cannot read ${quote(file)}: ${causeOf(error)}`, hintFor(file));
+  }
+  return fail(
+    'limit',
+    `${quote(file)} is a device, or larger than ${formatSize(LIMITS.fileBytes)}`,
+    'give a smaller file',
+  );
+}
+
+function hintFor(file: string): string {
+  try {
+    const neighbour = closest(basename(file), readdirSync(dirname(file)).slice(0, 1000));
+    if (neighbour && neighbour !== basename(file))
+      return `did you mean ${quote(join(dirname(file), neighbour))}?`;
+  } catch {
+    // Without the folder there is nothing to suggest.
+  }
+  return 'check the path';
+}
