@@ -22,7 +22,7 @@ export interface Gpu {
   rates?: Partial<Record<'fp64' | 'fp32' | 'fp16' | 'int32' | 'sfu', number>>;
 
   smCount?: number;
-  /** The SMs of each GPC. A cluster must fit inside one. */
+  /** The SMs of each group (a GPC) that a cluster must fit inside. */
   gpcs?: number[];
   /** The boost clock, and the lower one that the tensor peaks are published at. */
   clock?: number;
@@ -34,8 +34,8 @@ export interface Gpu {
   /** Watts. */
   tdp?: number;
 
-  calibration?: Calibration;
-  gemm?: GemmLibrary;
+  calibration?: Partial<Calibration>;
+  gemm?: Partial<GemmLibrary>;
 
   /** Fields without a dependable source, as paths (`links.pcie`). Whatever uses one says so. */
   unconfirmed: string[];

@@ -1,0 +1,39 @@
+version: 1
+id: gb300
+name: GB300 (one GPU)
+extends: sm_103
+smCount: 152
+clock: 2070 MHz
+tensorClock: 2008 MHz # implied by the published FP16 peak
+memory:
+  size: 284208 MiB # as the driver reports it
+  type: HBM3e
+  busWidth: 7936 bits
+  dataRate: 7.992 Gb/s
+  bandwidth: 8000 GB/s
+  l2: 129.25 MiB
+peaks:
+  vector:
+    fp64: 1.3 TFLOP/s
+    fp32: 80 TFLOP/s
+    fp16: 80.5 TFLOP/s
+    bf16: 80.5 TFLOP/s
+  tensor:
+    tf32: 1250 TFLOP/s
+    fp16: 2500 TFLOP/s
+    bf16: 2500 TFLOP/s
+    fp8: 5000 TFLOP/s
+    int8: 165 TOP/s
+    fp6: 5000 TFLOP/s
+    fp4: 15000 TFLOP/s
+  sparsity: { tf32: 2, fp16: 2, bf16: 2, fp8: 2, int8: 2, fp6: 2, fp4: 20000 / 15000 }
+links: # one way
+  c2c: 225 GB/s # two GPUs share one Grace
+  nvlink: 900 GB/s
+tdp: 1400 W
+unconfirmed: [links.c2c]
+sources:
+  - XLA's device descriptions, https://github.com/openxla/xla
+  - NVIDIA's AIConfigurator, https://github.com/ai-dynamo/aiconfigurator
+  - A public digest of NVIDIA's and AMD's datasheets, October 2026
+  - GB300 NVL72 architecture, https://verda.com/blog/gb300-nvl72-architecture

@@ -1,0 +1,15 @@
+import { positive, share } from '../language/fields.js';
+import { optionalFields, type Schema } from '../language/schema.js';
+import { DIMENSIONS } from '../language/units.js';
+import type { Calibration } from './calibration.js';
+
+export function calibrationSchema(): Schema<Partial<Calibration>> {
+  return optionalFields({
+    launchOverhead: positive(DIMENSIONS.seconds),
+    blockInterval: positive(DIMENSIONS.seconds),
+    dramReadShare: share(),
+    dramCopyShare: share(),
+    dramLatency: positive(DIMENSIONS.seconds),
+    l2BytesPerClock: positive(DIMENSIONS.size),
+  });
+}

@@ -1,0 +1,90 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import { collecting, fail, InputError, type Problem } from '../language/errors.js';
+import { readFile } from '../language/files.js';
+import { quote } from '../language/format.js';
+import { LIMITS } from '../language/limits.js';
+import { unique } from '../language/records.js';
+import { closest } from '../language/suggest.js';
+import { decodeText } from '../language/text.js';
+import { builtinGpus } from './builtin.js';
+import type { Gpu } from './gpu.js';
+import { readSpec } from './spec.js';
+
+export function isProduct(gpu: Gpu): boolean {
+  return gpu.id !== gpu.arch;
+}
+
+/** The GPUs that selectors name: products, aliases, architectures, spec files, lists of them, or `all`. */
+export function findGpus(selectors: string | readonly string[], folder = '.'): Gpu[] {
+  const problems: Problem[] = [];
+  const names = [selectors].flat().flatMap((selector) => selector.split(',').map((name) => name.trim()));
+  const found = unique(names).flatMap(
+    (name) =>
+      collecting(problems, () =>
+        /^all$/i.test(name) ? builtinGpus().filter(isProduct) : findGpu(name, folder),
+      ) ?? [],
+  );
+  if (problems.length > 0) throw new InputError(problems);
+  return withDistinctIds(unique(found));
+}
+
+/** One GPU, by name or by the path of a spec file that is relative to `folder`. */
+export function findGpu(name: string, folder = '.'): Gpu {
+  return findExtended(name, folder, 0);
+}
+
+function findExtended(name: string, folder: string, depth: number): Gpu {
+  if (!isSpecPath(name)) return builtinGpu(name) ?? unknownGpu(name);
+  if (depth >= LIMITS.extendsDepth) {
+    fail(
+      'limit',
+      `more than ${LIMITS.extendsDepth} specs extend one another`,
+      'look for a spec that extends itself',
+    );
+  }
+  const file = isAbsolute(name) ? name : join(folder, name);
+  return readSpec(decodeText(readFile(file), file), file, (base) =>
+    findExtended(base, dirname(file), depth + 1),
+  );
+}
+
+function isSpecPath(name: string): boolean {
+  return /[/\\]|\.(ya?ml|json)$/i.test(name);
+}
+
+/** The built-in GPU of this id, name or alias. Letter case, separators and brand names do not matter. */
+export function builtinGpu(name: string): Gpu | undefined {
+  const wanted = keyOf(architectureOf(name) ?? name);
+  return builtinGpus().find((gpu) =>
+    [gpu.id, gpu.name, ...gpu.aliases].some((known) => keyOf(known) === wanted),
+  );
+}
+
+function keyOf(name: string): string {
+  return name.toLowerCase().replace(/[^a-z0-9]|nvidia|geforce|tesla|amd|instinct|radeon|google|intel/g, '');
+}
+
+/** The id of the architecture that a compiler's target or a compute capability stands for. */
+export function architectureOf(target: string): string | undefined {
+  const nvidia = /^(?:sm|compute|cc)[_ -]?(\d{1,2})\.?(\d)[af]?$|^(\d{1,2})\.(\d)[af]?$/i.exec(target.trim());
+  if (nvidia) return `sm_${nvidia[1] ?? nvidia[3]}${nvidia[2] ?? nvidia[4]}`;
+  return /^gfx[\da-f]+/i.exec(target.trim())?.[0].toLowerCase();
+}
+
+function unknownGpu(name: string): never {
+  const known = builtinGpus().flatMap(({ id, aliases }) => [id, ...aliases]);
+  const match = closest(name.replace(/nvidia|geforce|amd|instinct/gi, ''), known);
+  const guess = match === undefined ? '' : `did you mean ${quote(builtinGpu(match)?.id ?? match)}? `;
+  return fail(
+    'unknown-name',
+    `unknown GPU ${quote(name)}`,
+    `${guess}"gpuperf gpus" lists the built-in ones, and a spec file adds another`,
+  );
+}
+
+function withDistinctIds(gpus: Gpu[]): Gpu[] {
+  const twin = gpus.find((gpu, i) => gpus.findIndex(({ id }) => id === gpu.id) < i);
+  if (twin)
+    fail('bad-value', `two of the GPUs have the id ${quote(twin.id)}`, 'give your spec an "id" of its own');
+  return gpus;
+}
