@@ -1,0 +1,65 @@
+import type { Gpu } from '../gpu/gpu.js';
+import { roundDown, roundUp } from '../language/arithmetic.js';
+import { type Caveat, caveatsOf } from '../language/caveats.js';
+import { defined } from '../language/records.js';
+import { residentClusters } from './clusters.js';
+
+/** How a number of blocks divides over the places that run them at the same time. */
+export interface WaveCount {
+  exact: number;
+  count: number;
+  efficiency: number;
+  /** The blocks in a full wave, and in the last one. */
+  slots: number;
+  tailBlocks: number;
+  /** The nearest numbers of blocks that leave no slot idle. There is none below one wave. */
+  fullBelow?: number;
+  fullAbove: number;
+}
+
+/**
+ * Hardware has two steps. Resident blocks share an SM's arithmetic, so a kernel that saturates the SM slows
+ * with each block per SM (`perSm`). One that waits on latency slows only when the resident slots run out.
+ */
+export interface Waves extends Partial<WaveCount> {
+  blocks: number;
+  sms: number;
+  blocksPerSm?: number;
+  perSm: WaveCount;
+  caveats?: Caveat[];
+}
+
+export function wavesOf(blocks: number, slots: number): WaveCount {
+  const exact = blocks / slots;
+  const count = Math.ceil(exact);
+  return defined({
+    exact,
+    count,
+    efficiency: exact / count,
+    slots,
+    tailBlocks: blocks % slots || slots,
+    fullBelow: roundDown(blocks, slots) || undefined,
+    fullAbove: roundUp(blocks, slots),
+  });
+}
+
+/** Without `blocksPerSm`, only the step per SM is known. Clusters strand some of the resident slots. */
+export function waves(
+  gpu: Pick<Gpu, 'gpcs'> & { smCount: number },
+  blocks: number,
+  blocksPerSm?: number,
+  cluster = 1,
+): Waves {
+  const { smCount, gpcs } = gpu;
+  const slots =
+    blocksPerSm &&
+    (cluster > 1 ? cluster * residentClusters(smCount, gpcs, blocksPerSm, cluster) : smCount * blocksPerSm);
+  return defined({
+    ...(slots ? wavesOf(blocks, slots) : {}),
+    blocks,
+    sms: smCount,
+    blocksPerSm,
+    perSm: wavesOf(blocks, smCount),
+    caveats: caveatsOf(cluster > 1 && 'assumed-rule'),
+  });
+}
