@@ -1,28 +1,66 @@
 import type { Kernel } from '../kernel/kernel.js';
 import { fail, locating } from '../language/errors.js';
 import { defined, groupBy, unique } from '../language/records.js';
+import { amdAssembly } from './amd-assembly.js';
+import { amdRemarks } from './amd-remarks.js';
+import { binary } from './binary/binary.js';
+import { cuobjdumpListing } from './cuobjdump.js';
 import { demangleAll } from './demangle.js';
+import { rejectForeign } from './foreign.js';
+import { gunzipped, isGzipped } from './gzip.js';
 import type { ImportContext, Importer, Source } from './importer.js';
+import { ncuCsv } from './ncu/csv.js';
+import { ncuText } from './ncu/text.js';
+import { ptxModule } from './ptx.js';
 import { ptxasLog } from './ptxas.js';
+import { torchTrace } from './torch-trace.js';
+import { tritonEntry, tritonMetadataBeside } from './triton.js';
 
 export { sourceOf } from './importer.js';
 
 /** The most static shared memory that CUDA allows a kernel. */
 const STATIC_LIMIT = 48 * 1024;
 
-/** These look for their lines anywhere in a text. */
-const LOGS: readonly Importer[] = [ptxasLog];
+/** Of the formats that one text may mix, those that say more come first. */
+const TEXT_FORMATS: readonly Importer[] = [
+  ncuCsv,
+  ncuText,
+  ptxasLog,
+  cuobjdumpListing,
+  amdAssembly,
+  amdRemarks,
+  ptxModule,
+];
 
 /** The kernels in a compiler's or a profiler's output, or nothing if `source` is neither. */
-export function importSource(source: Source, context: ImportContext): Kernel[] | undefined {
-  const { file } = source;
-  return locating({ file }, () => {
-    const importer = isDescriptor(source) ? undefined : LOGS.find((format) => format.recognises(source));
-    if (!importer) return undefined;
-    const kernels = importer.read(source, context);
-    if (kernels.length === 0) fail('missing', `this ${importer.format} holds no kernels`, importer.whenEmpty);
-    return finished(ofChosenArchs(kernels, context), source, context);
+export function importSource(given: Source, context: ImportContext): Kernel[] | undefined {
+  return locating({ file: given.file }, () => {
+    const source = readable(given, context);
+    const importers = importersOf(source);
+    for (const importer of importers) {
+      const kernels = importer.read(source, context);
+      if (kernels.length > 0) return finished(ofChosenArchs(kernels, context), source, context);
+    }
+    const [first] = importers;
+    if (first) fail('missing', `this ${first.format} holds no kernels`, first.whenEmpty);
+    if (isGzipped(given)) fail('unrecognised', 'this gzip file holds no compiler or profiler output');
+    return undefined;
   });
+}
+
+/** A Triton kernel's cubin says nothing of its dynamic shared memory, so the whole entry is read in its place. */
+function readable(source: Source, context: ImportContext): Source {
+  if (isGzipped(source)) return gunzipped(source);
+  const isPartOfEntry = /\.(?:cubin|amdgcn|hsaco)$|__grp__[^/\\]*\.json$/.test(source.file);
+  return (isPartOfEntry && tritonMetadataBeside(source, context)) || source;
+}
+
+function importersOf(source: Source): Importer[] {
+  if (binary.recognises(source)) return [binary];
+  rejectForeign(source);
+  const json = [torchTrace, tritonEntry].find((format) => format.recognises(source));
+  if (json) return [json];
+  return isDescriptor(source) ? [] : TEXT_FORMATS.filter((format) => format.recognises(source));
 }
 
 /** A descriptor may quote a log in a comment or a name. */
@@ -42,7 +80,8 @@ function ofChosenArchs(kernels: Kernel[], { chooseArchs }: ImportContext): Kerne
   const unwanted = new Set<Kernel>();
   for (const builds of groupBy(kernels, (kernel) => kernel.name).values()) {
     const available = unique(builds.flatMap((kernel) => kernel.arch ?? []));
-    if (available.length < 2) continue;
+    // The launches in a profile all ran, each on its own GPU.
+    if (available.length < 2 || builds[0].launches) continue;
     const chosen = chooseArchs(available);
     for (const kernel of builds) if (kernel.arch && !chosen.includes(kernel.arch)) unwanted.add(kernel);
   }
@@ -59,7 +98,7 @@ function finished(kernels: Kernel[], { file }: Source, { progress }: ImportConte
       name: names[i],
       symbol,
       ...kernel,
-      smemIsStatic: (kernel.smem ?? 0) > STATIC_LIMIT || undefined,
+      smemIsStatic: ((kernel.smem ?? 0) > STATIC_LIMIT && !kernel.launches) || undefined,
       origin: { location: { file }, ...kernel.origin },
     }),
   );
@@ -71,7 +110,9 @@ function withoutRepeats(kernels: Kernel[]): Kernel[] {
     const alike =
       namesakes.length === 1
         ? [namesakes]
-        : groupBy(namesakes, ({ name, origin, ...figures }) => JSON.stringify(figures)).values();
+        : groupBy(namesakes, ({ name, origin, ...figures }) =>
+            JSON.stringify([figures, origin?.device]),
+          ).values();
     for (const [first] of alike) kept.add(first);
   }
   return kernels.filter((kernel) => kept.has(kernel));

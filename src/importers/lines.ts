@@ -4,14 +4,16 @@ import type { ImportContext, Source } from './importer.js';
 /** Colours and cursor moves, with the escape character itself or as a log viewer spells it out. */
 // eslint-disable-next-line no-control-regex
 const TERMINAL_CODE = /(?:\x1b|\u241b|\^\[|\\033|\\x1b|\\u001b)\[[\d;?]{0,24}[A-Za-z]/g;
+const ODD_SPACE = /[\u00a0\u202f]/g;
 const LINES_PER_REPORT = 50_000;
+
+const cleaned = new WeakMap<Source, string>();
 
 /** A log's text without what a terminal or a web page added to it. Lines keep their numbers. */
 export function logText(source: Source): string {
-  return source
-    .text()
-    .replace(TERMINAL_CODE, '')
-    .replace(/[\u00a0\u202f]/g, ' ');
+  const text = cleaned.get(source) ?? source.text().replace(TERMINAL_CODE, '').replace(ODD_SPACE, ' ');
+  cleaned.set(source, text);
+  return text;
 }
 
 /** Visits each line of a log, without holding them all at once. */
@@ -34,4 +36,22 @@ export function forEachLine(
 export function numberIn(text: string, pattern: RegExp): number | undefined {
   const match = pattern.exec(text);
   return match ? Number(match[1]) : undefined;
+}
+
+/** Gives the line numbers of offsets into `text`, which must not decrease from one call to the next. */
+export function lineCounter(text: string): (offset: number) => number {
+  let line = 1;
+  let end = text.indexOf('\n');
+  return (offset) => {
+    for (; end >= 0 && end < offset; line++) end = text.indexOf('\n', end + 1);
+    return line;
+  };
+}
+
+/** What CI systems, Docker, MSBuild and e-mail put before a line. */
+const PREFIX =
+  /^(?:\s*(?:\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]?|\[[\d:.]{8,15}\]|#\d+ [\d.]+|\d*>|\[rank\d+\]:)){0,4}\s*/;
+
+export function withoutPrefix(line: string): string {
+  return line.replace(PREFIX, '').trimEnd();
 }

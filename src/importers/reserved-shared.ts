@@ -1,5 +1,5 @@
 /** What the driver keeps at the start of a block's shared memory, on the architectures that keep any. */
-const RESERVED_BYTES = 1024;
+export const RESERVED_BYTES = 1024;
 
 /** 90 for `sm_90a`. */
 export function smNumber(arch: string | undefined): number | undefined {

@@ -1,0 +1,83 @@
+import { parse } from 'yaml';
+import type { Kernel } from '../kernel/kernel.js';
+import { fail, type Location } from '../language/errors.js';
+import { isRecord } from '../language/records.js';
+import { countOf, dimsOf } from './fields.js';
+import type { Importer } from './importer.js';
+import { lineCounter, numberIn } from './lines.js';
+
+const HINT = 'compile it again with "hipcc -S --offload-device-only"';
+
+export const amdAssembly: Importer = {
+  format: 'AMD assembly file',
+  whenEmpty: 'compile a file that has a __global__ function',
+  recognises: (source) => /^[ \t]*\.(?:amdgcn_target|amdgpu_metadata|amdhsa_kernel)\b/m.test(source.text()),
+  read: (source) => {
+    const text = source.text();
+    const lineAt = lineCounter(text);
+    const kernels: Kernel[] = [];
+    // A build for several targets joins their modules, each of which ends with its metadata.
+    const modules = text.split('.end_amdgpu_metadata');
+    if (modules.length === 1 || modules.at(-1)?.includes('.amdhsa_kernel')) {
+      fail('corrupt', 'the assembly is truncated: its .amdgpu_metadata is missing or has no end', HINT);
+    }
+    let offset = 0;
+    for (const module of modules.slice(0, -1)) {
+      const start = Math.max(0, module.lastIndexOf('.amdgpu_metadata'));
+      const location = { file: source.file, line: lineAt(offset + start) };
+      const arch = /(?:\.amdgcn_target|amdhsa\.target:)\s.{0,99}?\b(gfx[\da-f]+)/.exec(module)?.[1];
+      const exactVgprs = vgprsByName(module.slice(0, start));
+      for (const metadata of kernelMetadata(module.slice(start), location)) {
+        kernels.push({ ...kernelOf(metadata, exactVgprs), arch, origin: { location } });
+      }
+      offset += module.length + '.end_amdgpu_metadata'.length;
+    }
+    return kernels;
+  },
+};
+
+function kernelMetadata(block: string, location: Location): Record<string, unknown>[] {
+  // The arguments are most of the text, and are not needed.
+  const text = block.replace(/^.*\n/, '').replace(/^ {6}(?:- \.| {2}\.).*\n/gm, '');
+  let document: unknown;
+  try {
+    document = parse(text.trimEnd(), { logLevel: 'error' });
+  } catch {
+    fail('corrupt', 'the .amdgpu_metadata is not valid YAML', HINT, location);
+  }
+  const kernels = isRecord(document) ? document['amdhsa.kernels'] : undefined;
+  return Array.isArray(kernels) ? kernels.filter(isRecord).filter((kernel) => kernel['.name']) : [];
+}
+
+/** The comments after each kernel's descriptor give its VGPRs without padding and without the AGPRs. */
+function vgprsByName(code: string): Map<string, number | undefined> {
+  const afterDescriptors = code.split(/\.amdhsa_kernel\s+/).slice(1);
+  return new Map(
+    afterDescriptors.map((text) => [
+      text.split(/\s/, 1)[0],
+      numberIn(
+        text.slice(0, 20_000).split('-- Begin function')[0],
+        /(?:\.num_vgpr,|; NumVgprs:) (\d{1,9})$/m,
+      ),
+    ]),
+  );
+}
+
+function kernelOf(metadata: Record<string, unknown>, exactVgprs: Map<string, number | undefined>): Kernel {
+  const name = String(metadata['.name']);
+  const [total, agprs] = [countOf(metadata['.vgpr_count']), countOf(metadata['.agpr_count'])];
+  // `.vgpr_count` includes the AGPRs, except where they have a file of their own and it is the larger count.
+  const vgprs = total && agprs && total > agprs ? total - agprs : total;
+  return {
+    name,
+    block: dimsOf(metadata['.reqd_workgroup_size']),
+    maxThreads: countOf(metadata['.max_flat_workgroup_size']),
+    registers: exactVgprs.get(name) ?? vgprs,
+    agprs,
+    sgprs: countOf(metadata['.sgpr_count']),
+    smem: countOf(metadata['.group_segment_fixed_size']),
+    stack: countOf(metadata['.private_segment_fixed_size']),
+    vgprSpills: countOf(metadata['.vgpr_spill_count']),
+    sgprSpills: countOf(metadata['.sgpr_spill_count']),
+  };
+}

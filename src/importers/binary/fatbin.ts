@@ -1,0 +1,84 @@
+import { decompress } from 'fzstd';
+import lz4 from 'lz4js';
+import { fail } from '../../language/errors.js';
+import { formatSize } from '../../language/format.js';
+import { LIMITS } from '../../language/limits.js';
+import { Bytes } from './bytes.js';
+
+export const FATBIN_MAGIC = '\x50\xed\x55\xba';
+/** The magic number, version 1 and the size of the header. */
+const HEADER = Buffer.from(`${FATBIN_MAGIC}\x01\x00\x10\x00`, 'latin1');
+const HEADER_SIZE = 16;
+const SHORTEST_ENTRY_HEADER = 48;
+
+const KINDS: Readonly<Record<number, FatbinEntry['kind']>> = { 1: 'ptx', 2: 'cubin' };
+const FLAG = { lz4: 0x2000, zstd: 0x8000, archSpecific: 0x100000, familySpecific: 0x200000 } as const;
+
+export interface FatbinEntry {
+  kind: 'ptx' | 'cubin' | 'other';
+  arch: string;
+  /** Bytes once decompressed. */
+  size: number;
+  contents: () => Bytes;
+}
+
+/** The entries of each fatbin in `bytes`, which may have anything between them. Nothing is decompressed yet. */
+export function fatbinsIn(bytes: Bytes): FatbinEntry[][] {
+  const fatbins: FatbinEntry[][] = [];
+  for (let at = bytes.buffer.indexOf(HEADER); at >= 0;) {
+    const body = bytes.slice(at + HEADER_SIZE, bytes.uint(at + 8, 8), 'a fatbin');
+    fatbins.push(entriesOf(body));
+    at = bytes.buffer.indexOf(HEADER, at + HEADER_SIZE + body.length);
+  }
+  return fatbins;
+}
+
+function entriesOf(body: Bytes): FatbinEntry[] {
+  const entries: FatbinEntry[] = [];
+  for (let at = 0; at < body.length;) {
+    const header = body.slice(at, body.uint(at + 4, 4), "an entry's header");
+    if (header.length < SHORTEST_ENTRY_HEADER) body.corrupt("an entry's header is too short");
+    const payload = body.slice(at + header.length, header.uint(8, 8), 'an entry');
+    entries.push(entryOf(header, payload));
+    at += header.length + payload.length;
+  }
+  return entries;
+}
+
+function entryOf(header: Bytes, payload: Bytes): FatbinEntry {
+  const kind = KINDS[header.uint(0, 2)] ?? 'other';
+  const flags = header.uint(40, 4);
+  const suffix = flags & FLAG.archSpecific ? 'a' : flags & FLAG.familySpecific ? 'f' : '';
+  const arch = `sm_${header.uint(28, 4)}${suffix}`;
+  const what = `the ${arch} ${kind === 'ptx' ? 'PTX' : 'cubin'}`;
+  if (!(flags & (FLAG.lz4 | FLAG.zstd))) {
+    return { kind, arch, size: payload.length, contents: () => new Bytes(payload.buffer, what) };
+  }
+  const size = header.uint(56, 8);
+  const expand = flags & FLAG.zstd ? expandZstd : expandLz4;
+  const contents = (): Bytes => expanded(payload.slice(0, header.uint(16, 4), what), size, expand);
+  return { kind, arch, size, contents };
+}
+
+function expanded(packed: Bytes, size: number, expand: typeof expandLz4): Bytes {
+  if (size > LIMITS.decompressedBytes) {
+    const limit = formatSize(LIMITS.decompressedBytes);
+    fail('limit', `${packed.what} claims to expand to ${formatSize(size)}, above the limit of ${limit}`);
+  }
+  const output = new Uint8Array(size);
+  if (!expand(packed.buffer, output)) packed.corrupt('it cannot be decompressed');
+  return new Bytes(output, packed.what);
+}
+
+function expandLz4(packed: Uint8Array, output: Uint8Array): boolean {
+  return lz4.decompressBlock(packed, output, 0, packed.length, 0) === output.length;
+}
+
+function expandZstd(packed: Uint8Array, output: Uint8Array): boolean {
+  try {
+    // A Buffer will not do: the library relies on `slice` to copy.
+    return decompress(new Uint8Array(packed.buffer, packed.byteOffset, packed.length), output) === output;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,17 @@
+import { type Dim3, toDim3 } from '../language/dims.js';
+
+/** A whole number from 0 up. Anything else that a file holds in its place is unknown. */
+export function countOf(value: unknown): number | undefined {
+  return Number.isSafeInteger(value) && (value as number) >= 0 ? (value as number) : undefined;
+}
+
+/** One to three extents. A profiler writes zeros for a launch that it could not record. */
+export function dimsOf(value: unknown): Dim3 | undefined {
+  const isValid = Array.isArray(value) && value.length >= 1 && value.length <= 3 && value.every(countOf);
+  return isValid ? toDim3(value) : undefined;
+}
+
+/** `sm_90` for the compute capability 9.0. */
+export function archOfCapability(major: unknown, minor: unknown): string | undefined {
+  return countOf(major) && countOf(minor) !== undefined ? `sm_${major}${minor}` : undefined;
+}

@@ -1,0 +1,26 @@
+import { gunzipSync } from 'node:zlib';
+import { fail } from '../language/errors.js';
+import { formatSize } from '../language/format.js';
+import { LIMITS } from '../language/limits.js';
+import { startsWith } from './binary/bytes.js';
+import { type Source, sourceOf } from './importer.js';
+
+export function isGzipped({ bytes }: Source): boolean {
+  return startsWith(bytes, '\x1f\x8b');
+}
+
+export function gunzipped({ file, bytes }: Source): Source {
+  try {
+    return sourceOf(file, gunzipSync(bytes, { maxOutputLength: LIMITS.decompressedBytes }));
+  } catch (error) {
+    if (error instanceof RangeError) {
+      fail(
+        'limit',
+        `the file expands to over ${formatSize(LIMITS.decompressedBytes)}`,
+        'profile fewer steps',
+      );
+    }
+    const cause = (error as Error).message;
+    return fail('corrupt', `the gzip file is truncated or corrupt: ${cause}`, 'copy or export it again');
+  }
+}

@@ -1,0 +1,68 @@
+import type { Kernel, Work } from '../kernel/kernel.js';
+import { sum } from '../language/arithmetic.js';
+import { formatDims } from '../language/format.js';
+import { groupBy } from '../language/records.js';
+
+/**
+ * One kernel for each shape of launch in a profile, with the mean of what was measured, and the costliest in
+ * total first. A record that already stands for several launches has their number in `launches`.
+ */
+export function groupLaunches(records: Kernel[]): Kernel[] {
+  const groups = [...groupBy(records, shapeOf).values()].map(merged);
+  const total = ({ measured = 0, launches = 1 }: Kernel): number => measured * launches;
+  return groups.sort((a, b) => total(b) - total(a));
+}
+
+function shapeOf({ name, arch, grid, block, cluster, registers, smem, dynamicSmem, origin }: Kernel): string {
+  return [arch, origin?.device?.name, grid, block, cluster, registers, smem, dynamicSmem, name].join('|');
+}
+
+function merged(records: Kernel[]): Kernel {
+  const [first] = records;
+  const work = meanWork(records.filter((record) => record.work));
+  const shape = Object.entries({ grid: first.grid, block: first.block, cluster: first.cluster });
+  return {
+    ...first,
+    variant:
+      shape.flatMap(([key, dims]) => (dims ? `${key}=${formatDims(dims)}` : [])).join(',') || undefined,
+    ...(work.length > 1 ? { work } : { work: undefined, ...work.at(0) }),
+    bytes: rounded(mean(records, ({ bytes }) => bytes)),
+    l2Bytes: rounded(mean(records, ({ l2Bytes }) => l2Bytes)),
+    measured: significant(mean(records, ({ measured }) => measured)),
+    launches: sum(records, weightOf),
+  };
+}
+
+function meanWork(records: Kernel[]): Work[] {
+  const weighted = records.flatMap((record) =>
+    (record.work ?? []).map((work) => ({ ...work, flops: work.flops * weightOf(record) })),
+  );
+  const kinds = [...groupBy(weighted, ({ flops, ...kind }) => JSON.stringify(kind)).values()];
+  const launches = sum(records, weightOf);
+  const work = kinds.map((same) => ({
+    ...same[0],
+    flops: Math.round(sum(same, ({ flops }) => flops) / launches),
+  }));
+  const done = work.filter(({ flops }) => flops > 0);
+  return done.length > 0 ? done : work.slice(0, 1);
+}
+
+/** Over the launches for which the figure is known. */
+function mean(records: Kernel[], figure: (record: Kernel) => number | undefined): number | undefined {
+  const known = records.filter((record) => figure(record) !== undefined);
+  if (known.length === 0) return undefined;
+  return sum(known, (record) => (figure(record) ?? 0) * weightOf(record)) / sum(known, weightOf);
+}
+
+function weightOf({ launches = 1 }: Kernel): number {
+  return launches;
+}
+
+function rounded(value: number | undefined): number | undefined {
+  return value && Math.round(value);
+}
+
+/** Without the noise that converting units leaves in the last digits. */
+function significant(value: number | undefined): number | undefined {
+  return value && Number(value.toPrecision(9));
+}

@@ -1,0 +1,123 @@
+import { CsvError, parse } from 'csv-parse/sync';
+import { fail, type Location } from '../../language/errors.js';
+import type { ImportContext, Importer, Source } from '../importer.js';
+import { logText, withoutPrefix } from '../lines.js';
+import { addReading, type ProfiledLaunch, profiledKernels } from './profile.js';
+
+/** The columns that may name a kernel, the fullest name first. */
+const NAME_COLUMNS = ['Kernel Name', 'Demangled Name', 'Mangled Name', 'Function Name'];
+const NAME_CELL = /(?:^|[,;\t])"? ?(?:Kernel|Function|Demangled) Name ?"?([,;\t])/m;
+const METRIC_CELL = /[,;\t\n]"? ?(?:Metric Name|(?:gpu|launch|dram|sm|smsp|l1tex|lts)__\w|Duration \[)/;
+
+interface Row {
+  cells: string[];
+  location: Location;
+}
+
+export const ncuCsv: Importer = {
+  format: 'Nsight Compute export',
+  whenEmpty: 'it has a header but no rows: check the filters that the profiler ran with',
+  recognises: (source) => NAME_CELL.test(logText(source)) && METRIC_CELL.test(source.text()),
+  read: (source, context) => {
+    const rows = rowsOf(source, context);
+    const launches: ProfiledLaunch[] = [];
+    let table: Table | undefined;
+    for (const row of isOneLaunch(rows) ? transposed(rows) : rows) {
+      // Several runs may have been appended to one file, each with its own header.
+      if (row.cells.some((cell) => NAME_COLUMNS.includes(cell))) table = new Table(row.cells, launches);
+      else table?.add(row);
+    }
+    return profiledKernels(launches, context);
+  },
+};
+
+/** Each record is one line. The program's own output lies between them, and may run into the header. */
+function rowsOf(source: Source, { progress }: ImportContext): Row[] {
+  const text = logText(source);
+  const delimiter = NAME_CELL.exec(text)?.[1];
+  const lines = text.split('\n');
+  const options = { delimiter, relax_quotes: true, relax_column_count: true };
+  return lines.flatMap((whole, index) => {
+    if (index % 20_000 === 19_999) progress?.(`Reading ${source.file}`, index, lines.length);
+    const location = { file: source.file, line: index + 1 };
+    const line = whole.startsWith('\t')
+      ? whole
+      : withoutPrefix(whole.slice(Math.max(0, whole.indexOf('"ID","'))));
+    try {
+      const [cells] = parse(line, options) as string[][];
+      return cells ? [{ cells: cells.map((cell) => cell.trim()), location }] : [];
+    } catch (error) {
+      if (!(error instanceof CsvError)) throw error;
+      const isLast = index >= lines.length - 2 && line.startsWith('"');
+      return isLast
+        ? fail('corrupt', 'this export is truncated in its last row', 'export it again', location)
+        : [];
+    }
+  });
+}
+
+/** The user interface exports one launch with a row for each metric. */
+function isOneLaunch(rows: Row[]): boolean {
+  return rows.some(({ cells }) => cells.length === 2 && NAME_COLUMNS.includes(cells[0]));
+}
+
+function transposed(rows: Row[]): Row[] {
+  return [0, 1].map((column) => ({
+    cells: rows.map(({ cells }) => cells[column] ?? ''),
+    location: rows[0].location,
+  }));
+}
+
+/** The details page has a row for each metric of a launch, and the raw page a column. */
+class Table {
+  private readonly columns = new Map<string, number>();
+  private readonly units: string[];
+  private readonly byKey = new Map<string, ProfiledLaunch>();
+
+  constructor(
+    header: string[],
+    private readonly launches: ProfiledLaunch[],
+  ) {
+    this.units = header.map((title, index) => {
+      const [, label = title, unit = ''] = /^([^[]*) \[([^\]]*)\]/.exec(title) ?? [];
+      if (!this.columns.has(label)) this.columns.set(label, index);
+      return unit;
+    });
+  }
+
+  add({ cells, location }: Row): void {
+    const cell = (title: string): string | undefined => cells[this.columns.get(title) ?? -1];
+    const name = NAME_COLUMNS.map(cell).find(Boolean);
+    if (!name) return this.addUnits(cells);
+    if (!/^\d/.test(cell('ID') ?? '0')) return;
+
+    const [grid, block] = [cell('Grid Size'), cell('Block Size')];
+    const isDetails = this.columns.has('Metric Name');
+    const key = isDetails ? [cell('ID'), cell('Process ID'), grid, block, name].join() : `${location.line}`;
+    let launch = this.byKey.get(key);
+    if (!launch) {
+      const [capability, device, invocations] = [cell('CC'), cell('Device'), cell('Invocations')];
+      launch = { name, location, grid, block, capability, device, invocations, readings: new Map() };
+      this.byKey.set(key, launch);
+      this.launches.push(launch);
+    }
+    if (isDetails) {
+      addReading(
+        launch,
+        cell('Metric Name') ?? '',
+        cell('Metric Unit') ?? '',
+        cell('Metric Value') ?? cell('Average') ?? '',
+      );
+    } else {
+      for (const [label, index] of this.columns) {
+        addReading(launch, label, this.units[index], cells[index] ?? '');
+      }
+    }
+  }
+
+  /** The raw page has its units in the row below the header. */
+  private addUnits(cells: string[]): void {
+    if (this.byKey.size > 0 || cells.length < this.units.length / 2 || cells[0]) return;
+    cells.forEach((unit, index) => (this.units[index] ||= unit));
+  }
+}

@@ -1,0 +1,95 @@
+import { type DecimalMark, quantityOf, type Reading, roundestSize, scaleOf } from './numbers.js';
+
+/** The metrics that the details page shows under a label. */
+const LABELS: ReadonlyMap<string, string> = new Map([
+  ['Duration', 'gpu__time_duration.sum'],
+  ['Elapsed Cycles', 'gpc__cycles_elapsed.max'],
+  ['Cycles', 'gpc__cycles_elapsed.max'],
+  ['Memory Throughput', 'dram__bytes.sum.per_second'],
+  ['Block Size', 'launch__block_size'],
+  ['Grid Size', 'launch__grid_size'],
+  ['Cluster Size', 'launch__cluster_size'],
+  ['Registers Per Thread', 'launch__registers_per_thread'],
+  ['# Registers', 'launch__registers_per_thread'],
+  ['Static Shared Memory Per Block', 'launch__shared_mem_per_block_static'],
+  ['Dynamic Shared Memory Per Block', 'launch__shared_mem_per_block_dynamic'],
+  ['Driver Shared Memory Per Block', 'launch__shared_mem_per_block_driver'],
+  ['# SMs', 'launch__sm_count'],
+  ['Device Name', 'device__attribute_display_name'],
+]);
+
+/** The few of an export's thousand metrics that are read. */
+const WANTED =
+  /^(?:launch__(?:block|grid|cluster|registers|shared|sm_count|barrier)|gpu__time_duration\.|dram__(?:bytes|sectors)|lts__t_(?:bytes|sectors)\.|device__attribute_(?:display|multiprocessor_count|total_memory|compute_capability)|(?:sm|smsp|gpc)__cycles_elapsed\.|(?:derived__)?sm(?:sp)?__(?:sass_thread_inst_executed_op_[fdh]|ops_path_tensor|inst_executed_pipe_tensor\.|pipe_tensor_cycles_active\.))/;
+
+export const METRIC_LABELS: readonly string[] = [...LABELS.keys()];
+
+/** The name of the metric under a label, if it is one that is read. Two are labelled "Memory Throughput". */
+export function wantedMetric(label: string, unit: string): string | undefined {
+  if (label === 'Memory Throughput' && !unit.includes('/')) return undefined;
+  return LABELS.get(label) ?? (WANTED.test(label) ? label : undefined);
+}
+
+/** What was measured for one launch, in base units. */
+export class Metrics {
+  constructor(
+    private readonly readings: ReadonlyMap<string, Reading>,
+    private readonly mark: DecimalMark | undefined,
+  ) {}
+
+  names(): string[] {
+    return [...this.readings.keys()];
+  }
+
+  text(name: string): string | undefined {
+    return this.readings.get(name)?.value;
+  }
+
+  get(name: string): number | undefined {
+    const reading = this.readings.get(name);
+    return reading && quantityOf(reading, this.mark);
+  }
+
+  /** A size in bytes that may have been rounded for display. */
+  size(name: string): number | undefined {
+    const bytes = this.get(name);
+    return bytes && roundestSize(bytes, scaleOf(this.readings.get(name)?.unit ?? ''));
+  }
+
+  /** Seconds. */
+  duration(): number | undefined {
+    const name = ['sum', 'avg', 'max'].map((of) => `gpu__time_duration.${of}`).find((n) => this.get(n));
+    // Base units are nanoseconds, also where a spreadsheet has lost the row of units.
+    return name === undefined
+      ? undefined
+      : (this.get(name) ?? 0) * (this.readings.get(name)?.unit ? 1 : 1e-9);
+  }
+
+  /** A counter's sum over the launch, from whichever form of it the export has. */
+  total(counter: string): number | undefined {
+    const [perSecond, perCycle] = ['per_second', 'per_cycle_elapsed'].map((per) =>
+      this.get(`${counter}.sum.${per}`),
+    );
+    const isSmCounter = counter.startsWith('sm');
+    return (
+      this.get(`${counter}.sum`) ??
+      times(perSecond, this.duration()) ??
+      (isSmCounter && perCycle !== undefined ? this.overCycles(perCycle) : undefined)
+    );
+  }
+
+  /** The total for a rate per SM clock. */
+  overCycles(perCycle: number): number | undefined {
+    const first = (names: string[]): number | undefined => names.map((name) => this.get(name)).find(Boolean);
+    const clock = first(['smsp', 'sm', 'gpc'].map((unit) => `${unit}__cycles_elapsed.avg.per_second`));
+    const cycles =
+      first(['smsp__cycles_elapsed.avg', 'sm__cycles_elapsed.avg']) ??
+      times(clock, this.duration()) ??
+      first(['sm__cycles_elapsed.max', 'gpc__cycles_elapsed.max']);
+    return times(perCycle, cycles);
+  }
+}
+
+export function times(a: number | undefined, b: number | undefined): number | undefined {
+  return a === undefined || b === undefined ? undefined : a * b;
+}

@@ -1,0 +1,46 @@
+import type { Importer } from '../importer.js';
+import { forEachLine, logText, withoutPrefix } from '../lines.js';
+import { METRIC_LABELS } from './metrics.js';
+import { addReading, type ProfiledLaunch, profiledKernels } from './profile.js';
+
+/** What follows the name in a launch's first line: its shape, or in old versions a date or the total sizes. */
+const AFTER_NAME =
+  / \((\d+, \d+, \d+)\) ?x ?\((\d+, \d+, \d+)\)(?=, |$)|, \d{4}-\w{3}-\d\d [\d:]{8}, Context |, Context \d+, Stream |, Block Size \d+, Grid Size /;
+
+export const ncuText: Importer = {
+  format: 'Nsight Compute export',
+  whenEmpty: 'its ==ERROR== or ==WARNING== lines say why nothing was profiled',
+  recognises: (source) =>
+    /, Context \d+, Stream \d|, Invocations \d+$|, \d+ invocations?$|==PROF== /m.test(logText(source)),
+  read: (source, context) => {
+    const metricLine = new RegExp(
+      `^(${METRIC_LABELS.join('|')}|[a-z\\d]+__[\\w.]+)\\s+(?:([^\\s\\d(]\\S*)\\s+)?(.*)`,
+    );
+    const launches: ProfiledLaunch[] = [];
+    forEachLine(source, context, (whole, location) => {
+      const line = withoutPrefix(whole);
+      const heading = AFTER_NAME.exec(line);
+      const launch = launches.at(-1);
+      if (heading && heading.index > 0) {
+        const details = line.slice(heading.index);
+        launches.push({
+          name: line.slice(0, heading.index),
+          location,
+          grid: heading[1],
+          block: heading[2],
+          capability: /, CC ([\d.]+)/.exec(details)?.[1],
+          invocations: /, Invocations (\d+)|, (\d+) invocation/.exec(details)?.slice(1).join(''),
+          readings: new Map(),
+        });
+      } else if (launch) {
+        const [, label, unit = '', values] = metricLine.exec(line) ?? [];
+        if (!label) return;
+        if (label.endsWith('display_name')) addReading(launch, label, '', line.slice(label.length).trim());
+        // A summary has columns for the minimum, the maximum and the average.
+        else
+          addReading(launch, label, unit, launch.invocations ? (values.split(/\s+/).at(-1) ?? '') : values);
+      }
+    });
+    return profiledKernels(launches, context);
+  },
+};
