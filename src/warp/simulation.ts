@@ -42,6 +42,8 @@ export interface Access extends Cost {
   sourceText?: string;
   /** Bytes per lane. */
   width: number;
+  /** For `ldmatrix` and `stmatrix`. */
+  matrices?: number;
   requests: number;
   lines?: number;
   best?: Cost;
@@ -60,8 +62,11 @@ export interface Pattern {
   kind: 'contiguous' | 'broadcast' | 'misaligned' | 'strided' | 'scattered';
   /** In elements, for `strided`. */
   stride?: number;
+  strideBytes?: number;
   /** The size in bytes of the structure, when the access is one field of an array of structures. */
   structBytes?: number;
+  /** The byte offsets within that structure that the access uses. */
+  fields?: number[];
 }
 
 export interface WarpRequest {
@@ -69,6 +74,9 @@ export interface WarpRequest {
   warp: number;
   /** Byte offsets, with `null` for an idle lane. */
   addresses: (number | null)[];
+  /** Wavefronts or sectors. */
+  cost: number;
+  ideal: number;
 }
 
 export interface Fault {
@@ -82,12 +90,17 @@ export interface Fault {
 export interface LayoutFix {
   array: string;
   kind: 'padding' | 'swizzle' | 'none';
+  /** The change in words, as a sentence without its full stop. */
+  description: string;
   /** What to paste: a declaration, or index expressions. */
   code: string[];
   extraBytes: number;
   wavefrontsBefore: number;
   wavefronts: number;
   idealWavefronts: number;
+  /** A swizzle that does as well as this padding, with less memory. */
+  alternative?: LayoutFix;
+  caveats?: Caveat[];
 }
 
 export interface Divergence {
@@ -113,6 +126,12 @@ export interface Branch {
 export interface Footprint {
   readBytes: number;
   writtenBytes: number;
+  /** The same in the 64-byte bursts that DRAM moves. */
+  readBurstBytes: number;
+  writtenBurstBytes: number;
+  /** The distinct sectors of each block, summed over the blocks: what reuse inside a block leaves for L2. */
+  blockReadBytes: number;
+  blockWrittenBytes: number;
   caveats?: Caveat[];
 }
 

@@ -1,0 +1,61 @@
+import type { Dim3 } from '../language/dims.js';
+import { formatCount } from '../language/format.js';
+import { isActive, type Lanes } from './lanes.js';
+import type { Recorder } from './recorder.js';
+import type { Fault } from './simulation.js';
+import type { Site } from './tally.js';
+
+/** Finds the first thread whose access is out of bounds or misaligned. */
+export class FaultFinder {
+  fault?: Fault;
+  /** Faults are counted so that the sampler bisects its way to the first block that has one. */
+  private readonly counter: number;
+
+  constructor(
+    private readonly recorder: Recorder,
+    private readonly site: Site,
+  ) {
+    this.counter = recorder.reserve(1);
+  }
+
+  check(lanes: Lanes, warp: number): void {
+    const { width, base = 0, arrayBytes = Infinity } = this.site;
+    const { addresses } = lanes;
+    const { warpSize } = this.recorder;
+    const last = base + arrayBytes - width;
+    for (let lane = 0; lane < warpSize; lane++) {
+      const address = addresses[lane];
+      if ((address < base || address > last || (address & (width - 1)) !== 0) && isActive(lanes, lane)) {
+        const kind = address < base || address > last ? 'out-of-bounds' : 'misaligned';
+        return this.add(kind, warp * warpSize + lane, () => this.describe(address - base));
+      }
+    }
+  }
+
+  /** `thread` counts through the running block. */
+  add(kind: Fault['kind'], thread: number, message: () => string): void {
+    const { block, blockDims, counts } = this.recorder;
+    counts[this.counter]++;
+    const at = threadIndex(thread, blockDims);
+    const { fault } = this;
+    if (fault && (compare(block, fault.block) || compare(at, fault.thread)) >= 0) return;
+    this.fault = { kind, block, thread: at, message: message() };
+  }
+
+  private describe(offset: number): string {
+    const { width, arrayBytes = Infinity, array = 'the array' } = this.site;
+    const byte = `byte ${formatCount(offset)}`;
+    if (offset < 0) return `${byte} lies before the start of ${array}`;
+    if (offset + width <= arrayBytes) return `${byte} of ${array} is not aligned to ${width} B`;
+    return `${width} B at ${byte} reach past the ${formatCount(arrayBytes)} B of ${array}`;
+  }
+}
+
+export function threadIndex(thread: number, [width, height]: Dim3): Dim3 {
+  return [thread % width, Math.floor(thread / width) % height, Math.floor(thread / (width * height))];
+}
+
+/** In the order that blocks and threads are numbered. */
+function compare(a: Dim3, b: Dim3): number {
+  return a[2] - b[2] || a[1] - b[1] || a[0] - b[0];
+}

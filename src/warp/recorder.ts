@@ -1,0 +1,194 @@
+import type { Gpu } from '../gpu/gpu.js';
+import { type Dim3, volume } from '../language/dims.js';
+import { groupBy } from '../language/records.js';
+import { BranchTally, type BranchSite } from './branch-tally.js';
+import { compacted, type Region } from './region.js';
+import { sizeOf } from './region-size.js';
+import { axisLimits, chooseIndices } from './sampler.js';
+import type { Sampling } from './simulation.js';
+import { sweep } from './sweep.js';
+import { type Site, Tally } from './tally.js';
+import { grown } from './touched.js';
+
+export type WarpRules = Pick<Gpu, 'banks' | 'coalescing'> & { sm?: { warpSize: number } };
+
+export interface GridOptions {
+  /** About the most blocks to run. A function is asked once, after the first block. */
+  limit: number | (() => number);
+  progress?: (done: number, total: number) => void;
+}
+
+/** What a part of the launch adds: its counters, and the bytes that each global tally touched. */
+interface Part {
+  counts: Float64Array;
+  touched: Region[][];
+}
+
+const BLOCK_READ = 0;
+const BLOCK_WRITTEN = 1;
+
+/** Keeps the counts of a launch, and scales them up from the blocks and iterations that it chooses to run. */
+export class Recorder {
+  /** Of the part that is running, and at the end, of the launch. */
+  counts: Float64Array = new Float64Array(16);
+  /** The block that is running. */
+  block: Dim3 = [0, 0, 0];
+  sampled = false;
+  readonly warpSize: number;
+
+  private reserved = 2;
+  private readonly globals: Tally[] = [];
+  private touched: Region[][] = [];
+  private axesSampled = 0;
+
+  constructor(
+    readonly rules: WarpRules,
+    readonly blockDims: Dim3,
+  ) {
+    this.warpSize = rules.sm?.warpSize ?? 32;
+  }
+
+  /** The position in `counts` of the first of some new counters. */
+  reserve(counters: number): number {
+    this.reserved += counters;
+    this.fitCounts();
+    return this.reserved - counters;
+  }
+
+  tally(site: Site): Tally {
+    const tally = new Tally(this, site);
+    if (site.space === 'global') this.globals.push(tally);
+    return tally;
+  }
+
+  branch(site: BranchSite): BranchTally {
+    return new BranchTally(this, site);
+  }
+
+  /** Runs the blocks of a grid, or enough of them. Returns nothing if all ran. */
+  runGrid(
+    grid: Dim3,
+    runBlock: (block: Dim3) => void,
+    { limit, progress }: GridOptions,
+  ): Sampling | undefined {
+    const blocks = volume(grid);
+    let blocksRun = 0;
+    let planned = blocks;
+    const partOf = (block: Dim3): Part => {
+      this.block = block;
+      const part = this.apart(() => runBlock(block));
+      this.countBlockBytes(part);
+      blocksRun++;
+      if (blocksRun > 1) progress?.(blocksRun, Math.max(blocksRun, planned));
+      return part;
+    };
+    const first = partOf([0, 0, 0]);
+    planned = Math.min(blocks, typeof limit === 'number' ? limit : limit());
+    const limits = axisLimits(grid, planned < blocks ? planned : Infinity);
+    this.over(grid[2], limits[2], (z) =>
+      this.over(grid[1], limits[1], (y) =>
+        this.over(grid[0], limits[0], (x) => this.add(x + y + z === 0 ? first : partOf([x, y, z]))),
+      ),
+    );
+    return blocksRun < blocks ? { blocksRun, blocks } : undefined;
+  }
+
+  /** Records `body` for each index from 0 to `extent` - 1, running it for no more than about `limit`. */
+  over(extent: number, limit: number, body: (index: number) => void): void {
+    if (extent <= Math.max(4, limit)) {
+      for (let index = 0; index < extent; index++) body(index);
+      return;
+    }
+    const parts = new Map<number, Part>();
+    const partAt = (index: number): Part => {
+      const part = parts.get(index) ?? this.apart(() => body(index));
+      parts.set(index, part);
+      return part;
+    };
+    const weights = chooseIndices(extent, limit, (index) => partAt(index).counts, this.axesSampled++);
+    for (const [index, weight] of weights) this.add({ counts: partAt(index).counts, touched: [] }, weight);
+    this.sampled ||= parts.size < extent;
+
+    const indices = [...parts.keys()].sort((a, b) => a - b);
+    for (const sites of groupBy(this.globals.keys(), (site) => this.globals[site].stream).values()) {
+      const steps = indices.map((index) => ({
+        index,
+        weight: weights.get(index) ?? 0,
+        touched: sites.map((site) => partAt(index).touched[site] ?? []),
+      }));
+      sweep(steps, this.sector).forEach((regions, i) => this.touch(sites[i], regions));
+    }
+  }
+
+  /** Records `body` as if it ran `times` times alike. */
+  repeat(times: number, body: () => void): void {
+    if (times === 1) body();
+    else if (times > 1) this.add(this.apart(body), times);
+  }
+
+  /** The global tallies with the bytes that each has touched so far. */
+  regions(): { tally: Tally; regions: Region[] }[] {
+    this.collect();
+    return this.globals.map((tally, site) => ({ tally, regions: this.touched[site] ?? [] }));
+  }
+
+  /** The distinct sectors of each block, in bytes, summed over the blocks. */
+  blockBytes(): { read: number; written: number } {
+    return { read: this.counts[BLOCK_READ], written: this.counts[BLOCK_WRITTEN] };
+  }
+
+  get sector(): number {
+    return this.rules.coalescing?.sector ?? 1;
+  }
+
+  private apart(body: () => void): Part {
+    this.collect();
+    const { counts, touched } = this;
+    this.counts = new Float64Array(counts.length);
+    this.touched = [];
+    body();
+    this.collect();
+    const part = {
+      counts: this.counts,
+      touched: Array.from(this.touched, (regions = []) => compacted(regions, this.sector)),
+    };
+    this.counts = counts;
+    this.touched = touched;
+    this.fitCounts();
+    return part;
+  }
+
+  private add({ counts, touched }: Part, weight = 1): void {
+    const used = Math.min(counts.length, this.reserved);
+    for (let i = 0; i < used; i++) this.counts[i] += weight * counts[i];
+    touched.forEach((regions, site) => this.touch(site, regions));
+  }
+
+  private collect(): void {
+    this.globals.forEach((tally, site) => this.touch(site, tally.takeRegions()));
+  }
+
+  private touch(site: number, regions: Region[]): void {
+    if (regions.length === 0) return;
+    const all = (this.touched[site] ??= []);
+    const before = all.length;
+    for (const region of regions) all.push(region);
+    const doubled = Math.clz32(all.length) < Math.clz32(before);
+    if (doubled && all.length >= 1024) this.touched[site] = compacted(all, this.sector);
+  }
+
+  private countBlockBytes({ counts, touched }: Part): void {
+    for (const sites of groupBy(touched.keys(), (site) => this.globals[site].site.array).values()) {
+      const bytesWhere = (direction: 'reads' | 'writes'): number => {
+        const regions = sites.flatMap((site) => (this.globals[site][direction] ? touched[site] : []));
+        return regions.length > 0 ? sizeOf(regions, this.sector).extent[0] : 0;
+      };
+      counts[BLOCK_READ] += bytesWhere('reads');
+      counts[BLOCK_WRITTEN] += bytesWhere('writes');
+    }
+  }
+
+  private fitCounts(): void {
+    if (this.counts.length < this.reserved) this.counts = grown(this.counts, Math.ceil(1.25 * this.reserved));
+  }
+}

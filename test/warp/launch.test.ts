@@ -1,0 +1,178 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import type { Dim3 } from '../../src/language/dims.js';
+import { footprintOf } from '../../src/warp/footprint.js';
+import { toLanes } from '../../src/warp/lanes.js';
+import { Recorder } from '../../src/warp/recorder.js';
+import { type Region, repeated } from '../../src/warp/region.js';
+import { sizeOf } from '../../src/warp/region-size.js';
+import { chooseIndices } from '../../src/warp/sampler.js';
+import { HOPPER } from './rules.js';
+
+function sampledSum(extent: number, limit: number, count: (index: number) => number) {
+  const seen = new Set<number>();
+  const weights = chooseIndices(extent, limit, (index) => {
+    expect(index >= 0 && index < extent).toBe(true);
+    seen.add(index);
+    return [count(index)];
+  });
+  let total = 0;
+  for (const [index, weight] of weights) total += weight * count(index);
+  return { total, runs: seen.size };
+}
+
+function plainSum(extent: number, count: (index: number) => number): number {
+  let total = 0;
+  for (let index = 0; index < extent; index++) total += count(index);
+  return total;
+}
+
+describe('the choice of indices', () => {
+  test('runs three of a billion alike indices when they are dear', () => {
+    expect(sampledSum(1e9, 4, () => 7)).toEqual({ total: 7e9, runs: 3 });
+  });
+
+  test('is exact wherever a guard cuts', () => {
+    fc.assert(
+      fc.property(
+        fc.integer({ min: 5, max: 2 ** 31 }),
+        fc.double({ min: 0, max: 1, noNaN: true }),
+        fc.constantFrom(4, 16, 200),
+        (extent, share, limit) => {
+          fc.pre(extent > limit);
+          const cut = Math.floor(share * (extent - 1));
+          const { total, runs } = sampledSum(extent, limit, (i) => (i < cut ? 8 : i === cut ? 3 : 0));
+          expect(total).toBe(8 * cut + 3);
+          expect(runs).toBeLessThan(2 * limit + 80);
+        },
+      ),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
+  test.each<[string, (i: number) => number]>([
+    ['a triangle', (i) => 3 * i + 1],
+    ['a staircase', (i) => Math.ceil((i + 1) / 8)],
+    ['rows that are aligned once in 8', (i) => (i % 8 === 3 ? 4 : 5)],
+    ['a period of 3 under a guard', (i) => (i < 70_001 ? i % 3 : 0)],
+    ['a ramp that levels off', (i) => Math.min(i, 4000)],
+  ])('is exact for %s', (_, count) => {
+    expect(sampledSum(100_003, 128, count).total).toBe(plainSum(100_003, count));
+  });
+
+  test.each<[string, (i: number) => number]>([
+    ['a square', (i) => i * i],
+    ['noise', (i) => 100 + ((i * i) % 17)],
+  ])('is within 1%% for %s', (_, count) => {
+    expect(sampledSum(100_003, 256, count).total / plainSum(100_003, count)).toBeCloseTo(1, 1.7);
+  });
+});
+
+describe('the size of a union of regions', () => {
+  test('is that of the listed bytes', () => {
+    const axis = fc.record({
+      stride: fc.oneof(fc.integer({ min: -300, max: 300 }), fc.constantFrom(64, 128, 1024, 4004)),
+      count: fc.integer({ min: 1, max: 40 }),
+    });
+    const shape = fc.record({
+      start: fc.nat(5000),
+      length: fc.integer({ min: 1, max: 70 }),
+      axes: fc.array(axis, { maxLength: 2 }),
+    });
+    fc.assert(
+      fc.property(fc.array(shape, { minLength: 1, maxLength: 4 }), (shapes) => {
+        const listed = [32, 64].map((size) => {
+          const granules = new Set<number>();
+          for (const { start, length, axes } of shapes) {
+            let starts = [start];
+            for (const { stride, count } of axes)
+              starts = starts.flatMap((at) => Array.from({ length: count }, (_, i) => at + i * stride));
+            for (const at of starts)
+              for (let granule = Math.floor(at / size); granule * size < at + length; granule++)
+                granules.add(granule);
+          }
+          return granules.size * size;
+        });
+        const regions = shapes.map(({ start, length, axes }) =>
+          axes.reduce<Region>((region, { stride, count }) => repeated(region, stride, count, 32), {
+            start,
+            length,
+            axes: [],
+          }),
+        );
+        expect(sizeOf(regions, 32)).toEqual({ extent: listed, exact: true });
+      }),
+      { seed: 2, numRuns: 400 },
+    );
+  });
+});
+
+/** One warp per block, which loads floats at the indices that each site gives for a lane. */
+function launch(grid: Dim3, limit: number, ...sites: ((block: Dim3, lane: number) => number | null)[]) {
+  const recorder = new Recorder(HOPPER, [32, 1, 1]);
+  const tallies = sites.map(() =>
+    recorder.tally({ space: 'global', op: 'load', label: 'a', array: 'a', width: 4 }),
+  );
+  const sampling = recorder.runGrid(
+    grid,
+    (block) =>
+      sites.forEach((indexOf, site) => {
+        const indices = Array.from({ length: 32 }, (_, lane) => indexOf(block, lane));
+        tallies[site].add(toLanes(indices.map((index) => (index === null ? null : 4 * index))), 0);
+      }),
+    { limit },
+  );
+  return { sampling, footprint: footprintOf([recorder]), accesses: tallies.map((tally) => tally.access()) };
+}
+
+describe('the footprint of a sampled launch', () => {
+  const MILLION: Dim3 = [2 ** 20, 1, 1];
+  const threads = 2 ** 25;
+
+  test('counts bursts apart from sectors', () => {
+    const { footprint, sampling } = launch(MILLION, 8, ([x], lane) => (x * 32 + lane) * 32);
+    expect(footprint).toMatchObject({
+      readBytes: threads * 32,
+      readBurstBytes: threads * 64,
+      writtenBytes: 0,
+    });
+    expect(sampling?.blocksRun).toBeLessThan(8);
+  });
+
+  test('counts three fields of a structure once', () => {
+    const fields = [0, 1, 2].map(
+      (field) =>
+        ([x]: Dim3, lane: number) =>
+          (x * 32 + lane) * 3 + field,
+    );
+    const { footprint, accesses } = launch(MILLION, 8, ...fields);
+    expect(footprint).toMatchObject({ readBytes: threads * 12, blockReadBytes: threads * 12 });
+    expect(accesses[0]).toMatchObject({ sectors: 12 * 2 ** 20, idealSectors: 4 * 2 ** 20 });
+  });
+
+  test('sees reuse and the holes of a pitch together', () => {
+    const { footprint } = launch([500, 3000, 1], 16, ([, y], lane) => y * 1024 + lane);
+    expect(footprint).toMatchObject({ readBytes: 3000 * 128, blockReadBytes: 500 * 3000 * 128 });
+  });
+
+  test('follows a guard in the middle of the grid', () => {
+    const { footprint } = launch(MILLION, 8, ([x], lane) =>
+      x * 32 + lane < 12_345_678 ? x * 32 + lane : null,
+    );
+    expect(footprint?.readBytes).toBe(Math.ceil(12_345_678 / 8) * 32);
+  });
+
+  test('bounds a block index that is divided into tiles by the span that it covers', () => {
+    const { footprint } = launch([4096, 1, 1], 16, ([x], lane) => (x % 64) * 32 + lane);
+    expect(footprint).toMatchObject({ readBytes: 64 * 128, caveats: ['sampled'] });
+  });
+
+  test('names the first thread that is out of bounds', () => {
+    const { accesses } = launch(MILLION, 8, ([x], lane) => 1_000_000 - (x * 32 + lane));
+    expect(accesses[0].fault).toMatchObject({
+      kind: 'out-of-bounds',
+      block: [31_250, 0, 0],
+      thread: [1, 0, 0],
+    });
+  });
+});
