@@ -35,7 +35,9 @@ export const cuobjdumpListing: Importer = {
 
     begin();
     forEachLine(source, context, (line, location) => {
-      const name = /(?:^|\s|>)Function (?!properties for|Name:)(\S.*):$/.exec(line.trimEnd())?.[1];
+      const name = /(?:^|\s|>)Function (?!properties for|Name:)(\S.*)/
+        .exec(line)?.[1]
+        .match(/^(.*):\s*$/)?.[1];
       if (name || /\barch = sm_/.test(line)) warnIfCut();
       if (name) named = { name, location };
       else if (/\barch = sm_/.test(line)) begin(archIn(line));
@@ -45,7 +47,7 @@ export const cuobjdumpListing: Importer = {
       }
     });
     warnIfCut();
-    const isUnlinked = /ptxasOptions = .*--compile-only/.test(source.text());
+    const isUnlinked = /ptxasOptions = .{0,500}--compile-only/.test(source.text());
     return listings.flatMap((listing) => (isUnlinked ? listing.kernels : withOwnSmem(listing, context)));
   },
 };

@@ -8,7 +8,7 @@ import { lineCounter } from './lines.js';
 import { archIn } from './usage-line.js';
 
 const NAME = /[A-Za-z_$%][\w$]*/g;
-const SHARED_DECLARATION = /(?<![\w.:])(\.extern\s+)?\.shared(?:::cta)?\s([^;]{1,20000});/g;
+const SHARED_DECLARATION = /(?<![\w.:])\.shared(?:::cta)?\s+((?:\.\w+\b\s*(?:\d+\s*)?){1,4}[^;.]+);/g;
 const BARRIER = /\bbar(?:rier)?(?:\.cta)?\.(sync|arrive|red)[\w.]*\s+([^;]{1,200});/g;
 /** A barrier whose number is in a register may be any of them. */
 const ALL_BARRIERS = 16;
@@ -126,7 +126,7 @@ function closingBrace(text: string, open: number): number | undefined {
 }
 
 function sharedArrays(text: string): SharedArray[] {
-  return Array.from(text.matchAll(SHARED_DECLARATION)).flatMap(([, , declaration]) => {
+  return Array.from(text.matchAll(SHARED_DECLARATION)).flatMap(([, declaration]) => {
     const type = /(?:\.v(\d)\s*)?\.(?:b|s|u|f|bf)(\d+)(x2)?\s([^]*)/.exec(declaration);
     if (!type) return [];
     const element = (Number(type[1] ?? 1) * Number(type[2]) * (type[3] ? 2 : 1)) / 8;

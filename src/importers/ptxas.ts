@@ -1,6 +1,7 @@
 import type { Kernel } from '../kernel/kernel.js';
 import type { Location } from '../language/errors.js';
 import { plural, quote } from '../language/format.js';
+import { LIMITS } from '../language/limits.js';
 import type { ImportContext, Importer, Source } from './importer.js';
 import { forEachLine, logText, numberIn } from './lines.js';
 import { applyLinkerFigures, LinkerLog } from './nvlink.js';
@@ -57,7 +58,7 @@ class CompilerLog {
 
   private readJoined(line: string, location: Location): void {
     const start = this.wrapped;
-    if (start && line.trim() && !MESSAGE.test(line) && !line.includes(':') && start.line.length < 20_000) {
+    if (start && continues(start.line, line)) {
       this.wrapped = undefined;
       this.readLine(start.line + line, start.location, true);
     } else {
@@ -108,7 +109,7 @@ class CompilerLog {
       ofJob(
         waiting.filter(({ kernel }) => kernel.name === name),
         job,
-      ).at(0) ?? waiting.find(({ kernel }) => name.length >= 30 && kernel.name.startsWith(name));
+      ).at(0) ?? waiting.find(({ kernel }) => name.length >= 16 && kernel.name.startsWith(name));
     if (entry) entry.described = true;
     else this.unannounced = { kernel: { name, origin: { location } }, job };
     enqueue(this.awaitingFrame, entry ?? (this.unannounced as Pending));
@@ -185,7 +186,14 @@ function isUnfinished(message: string): boolean {
   return message.startsWith('Used')
     ? /(?:,|,\s*u(?:s|se|sed)?|(?:,|used)\s*[\d+]+(?: [a-z ]*)?)$/.test(end) &&
         !/(?:barriers?|[sl]mem|size|textures?|surfaces?|samplers?)$/.test(end)
-    : !/['"’`]$/.test(end) && !/sm_\d\d/.test(end);
+    : !/sm_\d\d\w*\W/.test(end);
+}
+
+function continues(start: string, line: string): boolean {
+  if (!line.trim() || line.includes(':') || MESSAGE.test(line) || start.length > LIMITS.symbolLength)
+    return false;
+  // Old compilers end the line after the name.
+  return !/(?<!for |function )['"’`]$/.test(start) || /^ ?for\b/.test(line);
 }
 
 /** The entries that one job wrote, or all of them where the lines do not tell jobs apart. */

@@ -1,15 +1,6 @@
-const ANONYMOUS = /\(anonymous namespace\)::|<unnamed>::/g;
+import { bareName } from '../kernel/name.js';
 
-/** A kernel's name without its parameter list: `scale<float>(float*, int)` becomes `scale<float>`. */
-export function withoutParameters(name: string): string {
-  if (!name.endsWith(')')) return name;
-  let depth = 0;
-  for (let at = name.length - 1; at > 0; at--) {
-    if (name[at] === ')') depth++;
-    else if (name[at] === '(' && --depth === 0) return name[at - 1] === ' ' ? name : name.slice(0, at);
-  }
-  return name;
-}
+const ANONYMOUS = /\(anonymous namespace\)::|<unnamed>::/g;
 
 /**
  * A C++ name in at most `width` characters. What says least goes first: the parameters, the namespaces,
@@ -17,7 +8,7 @@ export function withoutParameters(name: string): string {
  */
 export function shortName(name: string, width: number): string {
   if (name.length <= width) return name;
-  const qualified = withoutParameters(name).replace(ANONYMOUS, '');
+  const qualified = bareName(name).replace(ANONYMOUS, '');
   if (qualified.length <= width) return qualified;
 
   const plain = qualified.replace(/\b\w+::/g, '').replace(/ (?=>)/g, '');

@@ -27,7 +27,7 @@ export const tritonEntry: Importer = {
     /^\s*\{/.test(source.text()) &&
     /"num_warps"\s*:/.test(source.text()) &&
     /"(?:shared|target)"\s*:/.test(source.text()) &&
-    !/"(?:kernels|traceEvents)"\s*:/.test(source.text()),
+    !/"(?:kernels|params)"\s*:/.test(source.text()),
   read: (source, context) => {
     const metadata = parseMetadata(source);
     const stem = stemOf(source.file);
@@ -47,7 +47,7 @@ export const tritonEntry: Importer = {
         ...launchOf(metadata),
         ...defined(compiled ?? {}),
         name,
-        variant: variantOf(metadata, beside('ttir')?.text() ?? ''),
+        variant: variantOf(metadata, beside('ttir')?.text() ?? '') || undefined,
         source: inPtx?.source,
         origin: module && { ptx: { file: module.file, read: module.text } },
       },

@@ -1,7 +1,7 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import { fail, type Location } from '../../language/errors.js';
 import type { ImportContext, Importer, Source } from '../importer.js';
-import { logText, withoutPrefix } from '../lines.js';
+import { forEachLine, logText, withoutPrefix } from '../lines.js';
 import { addReading, type ProfiledLaunch, profiledKernels } from './profile.js';
 
 /** The columns that may name a kernel, the fullest name first. */
@@ -32,28 +32,33 @@ export const ncuCsv: Importer = {
 };
 
 /** Each record is one line. The program's own output lies between them, and may run into the header. */
-function rowsOf(source: Source, { progress }: ImportContext): Row[] {
-  const text = logText(source);
-  const delimiter = NAME_CELL.exec(text)?.[1];
-  const lines = text.split('\n');
-  const options = { delimiter, relax_quotes: true, relax_column_count: true };
-  return lines.flatMap((whole, index) => {
-    if (index % 20_000 === 19_999) progress?.(`Reading ${source.file}`, index, lines.length);
-    const location = { file: source.file, line: index + 1 };
+function rowsOf(source: Source, context: ImportContext): Row[] {
+  const delimiter = NAME_CELL.exec(logText(source))?.[1] ?? ',';
+  const rows: Row[] = [];
+  let cut: Location | undefined;
+  forEachLine(source, context, (whole, location) => {
+    if (!whole.includes(delimiter)) return;
     const line = whole.startsWith('\t')
       ? whole
       : withoutPrefix(whole.slice(Math.max(0, whole.indexOf('"ID","'))));
-    try {
-      const [cells] = parse(line, options) as string[][];
-      return cells ? [{ cells: cells.map((cell) => cell.trim()), location }] : [];
-    } catch (error) {
-      if (!(error instanceof CsvError)) throw error;
-      const isLast = index >= lines.length - 2 && line.startsWith('"');
-      return isLast
-        ? fail('corrupt', 'this export is truncated in its last row', 'export it again', location)
-        : [];
-    }
+    const cells = cellsOf(line, delimiter);
+    if (cells) rows.push({ cells: cells.map((cell) => cell.trim()), location });
+    cut = !cells && line.startsWith('"') ? location : undefined;
   });
+  if (cut) fail('corrupt', 'this export is truncated in its last row', 'export it again', cut);
+  return rows;
+}
+
+function cellsOf(line: string, delimiter: string): string[] | undefined {
+  // The profiler quotes every cell, and splitting such a row is many times faster than parsing it.
+  const quoted = /^"(.*)",?$/.exec(line)?.[1].split(`"${delimiter}"`);
+  if (quoted?.every((cell) => !cell.includes('"'))) return quoted;
+  try {
+    return (parse(line, { delimiter, relax_quotes: true }) as string[][]).at(0);
+  } catch (error) {
+    if (error instanceof CsvError) return undefined;
+    throw error;
+  }
 }
 
 /** The user interface exports one launch with a row for each metric. */

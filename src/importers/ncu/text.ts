@@ -11,7 +11,7 @@ export const ncuText: Importer = {
   format: 'Nsight Compute export',
   whenEmpty: 'its ==ERROR== or ==WARNING== lines say why nothing was profiled',
   recognises: (source) =>
-    /, Context \d+, Stream \d|, Invocations \d+$|, \d+ invocations?$|==PROF== /m.test(logText(source)),
+    /, Context \d+, Stream \d|, Invocations \d+ *$|, \d+ invocations? *$|==PROF== /m.test(logText(source)),
   read: (source, context) => {
     const metricLine = new RegExp(
       `^(${METRIC_LABELS.join('|')}|[a-z\\d]+__[\\w.]+)\\s+(?:([^\\s\\d(]\\S*)\\s+)?(.*)`,
