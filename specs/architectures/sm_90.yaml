@@ -40,6 +40,72 @@ banks:
     - { width: 16 B, lanes: 8 }
 coalescing: { sector: 32 B, line: 128 B, basis: documented }
 rates: { fp32: 128, fp64: 64, fp16: 256, int32: 64, sfu: 16 } # results per clock per SM
+gemm: # cuBLAS under PyTorch 2.11, fitted to what probes/gemm.py and probes/llm.py measure
+  dramShare: 88.7%
+  storeBytesPerClock: 24.4 B
+  straddleCost: 5.9%
+  unalignedLoadsPerClock: 2.9
+  kernels:
+    bf16:
+      efficiency: 82.3%
+      loadBytesPerClock: 52 B
+      startup: 1.85 us
+      smallestTile: 64x8
+      largestTile: 320x128
+      anyMultiple: true
+    fp16:
+      efficiency: 80%
+      loadBytesPerClock: 52 B
+      startup: 1.85 us
+      smallestTile: 64x8
+      largestTile: 320x128
+      anyMultiple: true
+    fp8:
+      efficiency: 75.7%
+      loadBytesPerClock: 50 B
+      startup: 2.2 us
+      smallestTile: 64x8
+      largestTile: 144x128
+      anyMultiple: true
+    int8:
+      efficiency: 40.4%
+      loadBytesPerClock: 35 B
+      startup: 1.8 us
+      smallestTile: 64x64
+      largestTile: 256x128
+      splitK: false
+    tf32:
+      efficiency: 86.7%
+      loadBytesPerClock: 54.6 B
+      startup: 2.7 us
+      smallestTile: 64x64
+      largestTile: 256x128
+    fp32:
+      efficiency: 76.8%
+      loadBytesPerClock: 8.3 B
+      startup: 2.7 us
+      smallestTile: 32x32
+      largestTile: 128x128
+    fp64:
+      efficiency: 90%
+      loadBytesPerClock: 40 B
+      startup: 2.2 us
+      smallestTile: 32x32
+      largestTile: 128x128
+    unaligned:
+      efficiency: 25%
+      loadBytesPerClock: 30 B
+      startup: 2.45 us
+      smallestTile: 64x64
+      largestTile: 256x128
+  transformer:
+    weightDramShare: 91.2%
+    sustainedShare: 87%
+    burst: 30 ms
+    attentionEfficiency: 69%
+    attentionStartup: 5.4 us
+    elementwiseShare: 74%
+    elementwiseStartup: 0.96 us
 sources:
   - CUDA Programming Guide 13
   - CCCL's architecture traits, https://github.com/NVIDIA/cccl

@@ -1,7 +1,55 @@
-import { share, size } from '../language/fields.js';
-import { optionalFields, type Schema } from '../language/schema.js';
-import type { GemmLibrary } from './gemm-library.js';
+import { readDims } from '../language/dims.js';
+import { DTYPES } from '../language/dtype.js';
+import { fail } from '../language/errors.js';
+import { boolean, oneOrMany, positive, quantity, SCALAR, share, size } from '../language/fields.js';
+import { leaf, optionalFields, type Schema } from '../language/schema.js';
+import { DIMENSIONS } from '../language/units.js';
+import type { GemmKernel, GemmLibrary, Tile } from './gemm-library.js';
+
+const LARGEST_SIDE = 1024;
+
+export function tileSchema(): Schema<Tile> {
+  return leaf(oneOrMany(SCALAR), (value, params): Tile => {
+    const [m, n, k] = readDims(value, params, LARGEST_SIDE);
+    if (k > 1 || (n === 1 && !/[x×,]/i.test(String(value))))
+      fail('bad-value', 'a tile has two sides, M and N', 'write it as 256x128');
+    return [m, n];
+  });
+}
+
+function efficiency(): Schema<number> {
+  return quantity(DIMENSIONS.share, { positive: true, max: 1 });
+}
+
+function kernelSchema(): Schema<Partial<GemmKernel>> {
+  return optionalFields({
+    efficiency: efficiency(),
+    loadBytesPerClock: positive(DIMENSIONS.size),
+    startup: quantity(DIMENSIONS.seconds),
+    alignment: size(1),
+    smallestTile: tileSchema(),
+    largestTile: tileSchema(),
+    anyMultiple: boolean(),
+    splitK: boolean(),
+  });
+}
 
 export function gemmLibrarySchema(): Schema<Partial<GemmLibrary>> {
-  return optionalFields({ efficiency: share(), alignment: size(1) });
+  const kernel = kernelSchema();
+  return optionalFields({
+    dramShare: efficiency(),
+    storeBytesPerClock: positive(DIMENSIONS.size),
+    straddleCost: share(),
+    unalignedLoadsPerClock: positive(DIMENSIONS.count),
+    kernels: optionalFields(Object.fromEntries([...DTYPES, 'unaligned'].map((name) => [name, kernel]))),
+    transformer: optionalFields({
+      weightDramShare: efficiency(),
+      sustainedShare: efficiency(),
+      burst: positive(DIMENSIONS.seconds),
+      attentionEfficiency: efficiency(),
+      attentionStartup: quantity(DIMENSIONS.seconds),
+      elementwiseShare: efficiency(),
+      elementwiseStartup: quantity(DIMENSIONS.seconds),
+    }),
+  });
 }
