@@ -1,4 +1,4 @@
-import { bareName } from '../kernel/name.js';
+import { withoutParameters } from '../kernel/name.js';
 
 const ANONYMOUS = /\(anonymous namespace\)::|<unnamed>::/g;
 
@@ -8,7 +8,7 @@ const ANONYMOUS = /\(anonymous namespace\)::|<unnamed>::/g;
  */
 export function shortName(name: string, width: number): string {
   if (name.length <= width) return name;
-  const qualified = bareName(name).replace(ANONYMOUS, '');
+  const qualified = withoutParameters(name).replace(ANONYMOUS, '');
   if (qualified.length <= width) return qualified;
 
   const plain = qualified.replace(/\b\w+::/g, '').replace(/ (?=>)/g, '');

@@ -1,17 +1,13 @@
 import { matchesPattern } from '../language/pattern.js';
 import type { Kernel } from './kernel.js';
 
-/** `void scale<float>(float*, int)` is `scale<float>`. */
-export function bareName(name: string): string {
-  return withoutParameters(name).replace(/^void /, '');
-}
-
-function withoutParameters(name: string): string {
+/** A kernel's name without its parameter list: `scale<float>(float*, int)` becomes `scale<float>`. */
+export function withoutParameters(name: string): string {
   if (!name.endsWith(')')) return name;
   let depth = 0;
   for (let at = name.length - 1; at > 0; at--) {
     if (name[at] === ')') depth++;
-    else if (name[at] === '(' && --depth === 0) return name.slice(0, at);
+    else if (name[at] === '(' && --depth === 0) return name[at - 1] === ' ' ? name : name.slice(0, at);
   }
   return name;
 }

@@ -26,6 +26,8 @@ export interface Waves extends Partial<WaveCount> {
   sms: number;
   blocksPerSm?: number;
   perSm: WaveCount;
+  /** The most that a grid without a tail would save of the measured time, over all launches. */
+  tailSeconds?: number;
   caveats?: Caveat[];
 }
 
@@ -62,4 +64,11 @@ export function waves(
     perSm: wavesOf(blocks, smCount),
     caveats: caveatsOf(cluster > 1 && 'assumed-rule'),
   });
+}
+
+/** Takes the step per SM, which every kernel pays. */
+export function withTailCost(found: Waves, measured: number | undefined, launches = 1): Waves {
+  return measured === undefined
+    ? found
+    : { ...found, tailSeconds: measured * launches * (1 - found.perSm.efficiency) };
 }

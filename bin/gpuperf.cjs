@@ -1,0 +1,14 @@
+#!/usr/bin/env node
+// Runs the bundled command line. V8's code cache, saved by the build, spares compiling it at every start.
+const { existsSync, readFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { Script } = require('node:vm');
+
+const filename = join(__dirname, '../dist/cli/main.cjs');
+if (existsSync(filename)) {
+  const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
+  new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext()(require, filename);
+} else {
+  console.error('error: gpuperf is not built\n  run "npm ci" in its folder');
+  process.exitCode = 2;
+}

@@ -1,0 +1,61 @@
+/** Builds dist/: the command line, the library with its types, and the parsed specs. */
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { build, type Metafile } from 'esbuild';
+import { parseSpecs } from '../src/gpu/builtin.js';
+
+const require = createRequire(import.meta.url);
+const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' } as const;
+
+for (const folder of ['cli', 'library', 'types']) rmSync(`dist/${folder}`, { recursive: true, force: true });
+mkdirSync('dist', { recursive: true });
+writeFileSync('dist/specs.json', JSON.stringify(parseSpecs()));
+
+// The bundle is one function expression, which bin/gpuperf.cjs compiles with the code cache and calls.
+const { metafile } = await build({
+  ...common,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/cli/main.cjs',
+  format: 'cjs',
+  minifySyntax: true,
+  minifyWhitespace: true,
+  lineLimit: 200,
+  banner: {
+    js: '(function (require, __filename) { const importUrl = require("node:url").pathToFileURL(__filename).href;',
+  },
+  footer: { js: '})' },
+  define: { 'import.meta.url': 'importUrl' },
+  metafile: true,
+});
+writeFileSync('dist/cli/LICENSES.txt', licences(metafile));
+execFileSync(process.execPath, ['scripts/save-code-cache.cjs'], { stdio: ['ignore', 'ignore', 'inherit'] });
+
+await build({
+  ...common,
+  entryPoints: ['src/index.ts'],
+  outfile: 'dist/library/index.js',
+  format: 'esm',
+  packages: 'external',
+});
+execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '-p', 'tsconfig.types.json'], {
+  stdio: 'inherit',
+});
+
+/** The licences of the packages whose code is in the bundle. */
+function licences({ inputs }: Metafile): string {
+  const folders = new Set(
+    Object.keys(inputs).flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []),
+  );
+  return [...folders]
+    .sort()
+    .map((folder) => {
+      const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+      const files = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
+      return [
+        `${name} ${version} (${license})`,
+        ...files.map((file) => readFileSync(`${folder}/${file}`, 'utf8')),
+      ].join('\n\n');
+    })
+    .join('\n\n');
+}

@@ -1,0 +1,107 @@
+import type { Facts } from '../findings/facts.js';
+import { type Job, loadJobs } from '../inputs/jobs.js';
+import type { InputOptions } from '../inputs/options.js';
+import { collecting, fail, InputError, type Problem } from '../language/errors.js';
+import { defined } from '../language/records.js';
+import { recommendBlockSize, type SweepAxis, sweepOccupancy } from '../model/occupancy-sweep.js';
+import { boundsByPeak } from '../model/roofline.js';
+import type { Execution } from '../ptx/execution.js';
+import { Pipeline } from './pipeline.js';
+import { type Report, REPORT_VERSION, type Result, type Section, SECTIONS } from './result.js';
+import { findingsOf } from './rules.js';
+import type { SimulationOptions } from './simulate.js';
+
+export interface AnalysisOptions extends SimulationOptions {
+  /** All of them by default. */
+  sections?: readonly Section[];
+  /** Adds the occupancy over these axes. */
+  sweep?: readonly SweepAxis[];
+  /** Adds the roofline under each peak of the GPU. */
+  allPeaks?: boolean;
+}
+
+/** Analyzes the kernels of descriptors, compiler or profiler output, folders and globs. */
+export function analyze(
+  inputs: string | readonly string[],
+  options: InputOptions & AnalysisOptions = {},
+): Report {
+  return analyzeJobs(loadJobs([inputs].flat(), options), options);
+}
+
+/** Fails with the problems of all kernels at once, or when no GPU supports what was asked. */
+export function analyzeJobs(jobs: readonly Job[], options: AnalysisOptions = {}): Report {
+  const problems: Problem[] = [];
+  const results = jobs.flatMap((job, done) => {
+    if (jobs.length > 1) options.progress?.('Analyzing kernels', done, jobs.length);
+    return collecting(problems, () => analyzeJob(job, options)) ?? [];
+  });
+  if (problems.length > 0) throw new InputError(problems);
+  refuseIfUnsupported(jobs, results, options.sections ?? SECTIONS);
+  return { version: REPORT_VERSION, results };
+}
+
+function analyzeJob({ id, kernel: given, gpu }: Job, options: AnalysisOptions): Result {
+  const { sections = SECTIONS } = options;
+  const pipeline = new Pipeline(given, gpu, options);
+  for (const section of sections) pipeline.run(section);
+  const { facts, skipped } = pipeline;
+  const { origin, ...kernel } = facts.kernel;
+  return defined({
+    id,
+    gpu: gpu.id,
+    gpuName: gpu.name,
+    kernel,
+    assumed: [...pipeline.assumed],
+    missing: [...pipeline.missing],
+    skipped: skipped.length > 0 ? skipped : undefined,
+    ...(sections.includes('occupancy')
+      ? occupancySection(facts, options)
+      : facts.occupancy?.failure && sections.includes('waves') && { occupancy: facts.occupancy }),
+    waves: sections.includes('waves') ? facts.waves : undefined,
+    roofline: sections.includes('roofline') ? facts.roofline : undefined,
+    rooflines: options.allPeaks ? facts.roofline && boundsByPeak(gpu, facts.roofline) : undefined,
+    bandwidth: facts.bandwidth,
+    ...(sections.includes('accesses') && accessSection(facts)),
+    counts: (facts.simulation as Partial<Execution> | undefined)?.counts,
+    findings: findingsOf(facts, sections),
+  });
+}
+
+function occupancySection(
+  { gpu: { sm }, kernel, occupancy, occupancyAtMost }: Facts,
+  { sweep = [] }: AnalysisOptions,
+): Partial<Result> {
+  if (!sm) return {};
+  const hasRegisters = kernel.registers !== undefined;
+  const recommended =
+    !kernel.block && hasRegisters && !occupancy ? recommendBlockSize(sm, kernel) : undefined;
+  const axes = sweep.filter(
+    (axis) => (axis === 'block' || kernel.block) && (axis === 'registers' || hasRegisters),
+  );
+  const sweeps = axes.length > 0 ? axes.map((axis) => sweepOccupancy(sm, kernel, axis)) : undefined;
+  return { occupancy, occupancyAtMost, recommended, sweeps };
+}
+
+function accessSection({ simulation }: Facts): Partial<Result> {
+  if (!simulation) return {};
+  const { accesses, layouts, divergence, footprint, sampling } = simulation;
+  return { accesses, layouts: layouts.length > 0 ? layouts : undefined, divergence, footprint, sampling };
+}
+
+/**
+ * Among several GPUs, one that lacks something is a row that says so. When all lack it, it is bad usage: the
+ * only section that was asked for, or the kernel's data type.
+ */
+function refuseIfUnsupported(jobs: readonly Job[], results: Result[], sections: readonly Section[]): void {
+  const section = sections.length === 1 ? sections[0] : 'roofline';
+  const refusals = results.map(({ skipped }) => skipped?.find((each) => each.section === section));
+  if (refusals.includes(undefined) || (sections.length > 1 && jobs.some(({ gpu }) => !gpu.memory))) return;
+  const aboutType = section === 'roofline' && jobs[0]?.gpu.memory;
+  if (refusals[0])
+    fail(
+      'unsupported',
+      refusals[0].reason,
+      refusals[0].hint,
+      jobs[0].kernel.origin?.locate?.([aboutType ? 'dtype' : 'gpu']),
+    );
+}

@@ -1,0 +1,139 @@
+import type { Facts } from '../findings/facts.js';
+import type { Gpu } from '../gpu/gpu.js';
+import type { Kernel } from '../kernel/kernel.js';
+import { volume } from '../language/dims.js';
+import { InputError } from '../language/errors.js';
+import { bandwidth, type Traffic } from '../model/bandwidth.js';
+import { occupancy } from '../model/occupancy.js';
+import { warpsPerBlock } from '../model/residency.js';
+import { roofline } from '../model/roofline.js';
+import { waves, withTailCost } from '../model/waves.js';
+import { guessedSmem, withDefaults, withSimulated, workOf } from './defaults.js';
+import { withMemory, withSm, withSmCount } from './needs.js';
+import type { Field, Section, Skipped } from './result.js';
+import { missingForSimulation, simulate, type SimulationOptions } from './simulate.js';
+
+/** Runs the models for one kernel on one GPU, and notes what each had to assume or do without. */
+export class Pipeline {
+  readonly facts: Facts;
+  readonly assumed = new Set<Field>();
+  readonly missing = new Set<Field>();
+  readonly skipped: Skipped[] = [];
+  private simulated = false;
+
+  constructor(
+    private readonly given: Kernel,
+    gpu: Gpu,
+    private readonly options: SimulationOptions,
+  ) {
+    this.facts = { gpu, kernel: withDefaults(given) };
+    if (gpu.sm) this.findOccupancy();
+  }
+
+  /** A section that the GPU does not support is skipped, with the reason. */
+  run(section: Section): void {
+    try {
+      this[section]();
+    } catch (error) {
+      if (!(error instanceof InputError) || error.problems.some(({ code }) => code !== 'unsupported'))
+        throw error;
+      for (const { message, hint } of error.problems) this.skipped.push({ section, reason: message, hint });
+    }
+  }
+
+  /** Every other section builds on it, and it is cheap. A failure is certain even if some figures are unknown. */
+  private findOccupancy(): void {
+    const { gpu, kernel } = this.facts;
+    const found = occupancy(withSm(gpu), kernel);
+    if (found.failure || (kernel.block && kernel.registers !== undefined)) this.facts.occupancy = found;
+    else if (kernel.block) this.facts.occupancyAtMost = found;
+  }
+
+  private occupancy(): void {
+    withSm(this.facts.gpu);
+    this.need('block', 'registers');
+    for (const field of guessedSmem(this.given)) this.assumed.add(field);
+  }
+
+  private waves(): void {
+    const { kernel, occupancy } = this.facts;
+    const gpu = withSmCount(this.facts.gpu);
+    if (kernel.blocksPerSm === undefined) this.occupancy();
+    if (!this.need('grid') || !kernel.grid || occupancy?.failure) return;
+    const found = waves(
+      gpu,
+      volume(kernel.grid),
+      this.blocksPerSm(),
+      kernel.cluster && volume(kernel.cluster),
+    );
+    this.facts.waves = withTailCost(found, kernel.measured, kernel.launches);
+  }
+
+  private roofline(): void {
+    const gpu = withMemory(this.facts.gpu);
+    this.simulateUnlessGiven(workOf(this.facts.kernel) && 'bytes');
+    const { kernel } = this.facts;
+    const [work, { bytes }] = [workOf(kernel), kernel];
+    if (!this.need('flops', 'bytes') || !work || bytes === undefined) return;
+    if (kernel.flops && !kernel.work && !kernel.dtype) this.assumed.add('dtype');
+    this.facts.roofline = roofline(gpu, { ...kernel, work, bytes });
+  }
+
+  private bandwidth(): void {
+    const gpu = withMemory(this.facts.gpu);
+    this.simulateUnlessGiven(this.facts.kernel.bytesInFlight && 'bytes');
+    if (gpu.sm && this.facts.kernel.blocksPerSm === undefined) this.occupancy();
+    this.need('bytes', ...(gpu.sm ? (['block', 'bytesInFlight'] as const) : []));
+    this.facts.bandwidth = bandwidth(gpu, { ...this.facts.kernel, resident: this.resident() });
+  }
+
+  private accesses(): void {
+    withSm(this.facts.gpu);
+    for (const field of missingForSimulation(this.facts.kernel)) this.missing.add(field);
+    this.simulate();
+  }
+
+  private time(): void {
+    withMemory(this.facts.gpu);
+  }
+
+  private simulateUnlessGiven(field: Field | 0 | undefined): void {
+    if (field && this.facts.kernel[field] !== undefined) return this.derive();
+    if (this.facts.gpu.sm) this.simulate();
+    this.derive();
+  }
+
+  private simulate(): void {
+    const { kernel, gpu } = this.facts;
+    if (this.simulated || missingForSimulation(kernel).length > 0) return;
+    this.simulated = true;
+    this.facts.simulation = simulate(kernel, gpu, this.options);
+    this.derive();
+  }
+
+  private derive(): void {
+    this.facts.kernel = withSimulated(this.facts.kernel, this.facts.simulation);
+  }
+
+  private blocksPerSm(): number | undefined {
+    return this.facts.kernel.blocksPerSm ?? this.facts.occupancy?.blocksPerSm;
+  }
+
+  /** Without a grid, the launch is taken to fill the GPU. */
+  private resident(): Traffic['resident'] {
+    const { gpu, kernel } = this.facts;
+    const most = this.blocksPerSm();
+    if (!most || !kernel.block || !gpu.sm || !gpu.smCount) return undefined;
+    if (!kernel.grid) this.assumed.add('grid');
+    const blocks = kernel.grid ? volume(kernel.grid) : Infinity;
+    const sms = Math.min(gpu.smCount, blocks);
+    return { sms, warpsPerSm: Math.min(most, blocks / sms) * warpsPerBlock(gpu.sm, volume(kernel.block)) };
+  }
+
+  /** Whether the kernel has all these fields. Those that it lacks are noted. */
+  private need(...fields: Field[]): boolean {
+    const lacking = fields.filter((field) => this.facts.kernel[field] === undefined);
+    for (const field of lacking) this.missing.add(field);
+    return lacking.length === 0;
+  }
+}

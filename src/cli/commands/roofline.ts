@@ -1,0 +1,23 @@
+import { rooflineView } from '../../report/terminal/roofline.js';
+import type { CommandSpec } from '../command.js';
+import { inputOptions, type KernelFlags, withKernelFlags, WORK_FIELDS } from '../kernel-flags.js';
+import { DETAILS_FLAG, printSection, runAnalysis } from '../kernel-report.js';
+
+export const rooflineCommand: CommandSpec = {
+  name: 'roofline',
+  summary: 'whether memory or compute bounds a kernel, and how fast it could be',
+  examples: ['gpuperf roofline --gpu h100 --flops 2e9 --bytes 12GB --dtype fp32'],
+  define: (command, terminal) =>
+    withKernelFlags(command, [...WORK_FIELDS, 'sparse', 'accumulate', 'l2Bytes', 'sharedBytes'])
+      .option('--all-peaks', 'add the bound under every peak: each type, unit and sparsity')
+      .option(...DETAILS_FLAG)
+      .action((inputs: string[], flags: KernelFlags & { allPeaks?: boolean }) => {
+        const { allPeaks } = flags;
+        const analysis = runAnalysis(inputs, {
+          ...inputOptions(flags, terminal),
+          sections: ['roofline'],
+          allPeaks,
+        });
+        printSection(analysis, rooflineView, { ...flags, details: flags.details ?? allPeaks }, terminal);
+      }),
+};

@@ -1,0 +1,96 @@
+import { type Command, Option } from 'commander';
+import type { InputOptions } from '../inputs/options.js';
+import { type SimpleField, simpleFields } from '../kernel/kernel-schema.js';
+import { fail } from '../language/errors.js';
+import { kebabCase, quote } from '../language/format.js';
+import { descriptionOf } from '../language/schema.js';
+import type { OutputFlags, Terminal } from './terminal.js';
+
+export type KernelFlags = OutputFlags &
+  Partial<Record<SimpleField, string | boolean>> & {
+    gpu?: string[];
+    kernel?: string[];
+    set?: string[];
+    nvccFlags?: string[];
+    exact?: boolean;
+  };
+
+export const LAUNCH_FIELDS: SimpleField[] = ['block', 'grid', 'registers', 'smem', 'dynamicSmem'];
+export const WORK_FIELDS: SimpleField[] = ['flops', 'bytes', 'dtype', 'unit', 'measured'];
+
+const SWITCHES: SimpleField[] = ['sparse', 'smemIsStatic'];
+
+let fields: ReturnType<typeof simpleFields> | undefined;
+
+/** For a flag that may be given more than once. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function gpuOption(): Option {
+  return new Option('--gpu <gpus>', 'a product, an architecture, a spec file, a list, or all').argParser(
+    repeated,
+  );
+}
+
+/** Gives a command its inputs, and a flag for every simple field. Help lists the fields that are `shown`. */
+export function withKernelFlags(command: Command, shown: readonly SimpleField[]): Command {
+  command
+    .argument(
+      '[inputs...]',
+      'descriptors, compiler or profiler output, folders, globs, or - for standard input',
+    )
+    .addOption(gpuOption())
+    .option('--kernel <pattern>', 'keep the kernels of this name; * and ? match any characters', repeated)
+    .option('--set <name=value>', 'give a param a value', repeated)
+    .option('--nvcc-flags <flags>', 'flags for compiling a .cu input', repeated)
+    .addOption(new Option('--exact', 'simulate every block, not a sample').hideHelp(!shown.includes('args')))
+    .option('--json', 'print JSON');
+  const all = Object.entries((fields ??= simpleFields())) as [SimpleField, (typeof fields)[SimpleField]][];
+  for (const [field, schema] of all) {
+    const flag = `--${kebabCase(field)}${SWITCHES.includes(field) ? '' : ' <value>'}`;
+    const option = new Option(flag, descriptionOf(schema)).hideHelp(!shown.includes(field));
+    command.addOption(
+      option.helpGroup('Kernel (every simple field of a descriptor is a flag, and wins over a file):'),
+    );
+  }
+  return command;
+}
+
+/** What the flags of `withKernelFlags` ask for. `more` adds fields that a command has flags of its own for. */
+export function inputOptions(
+  flags: KernelFlags,
+  terminal: Terminal,
+  more: InputOptions['fields'] = {},
+): InputOptions & { exact?: boolean } {
+  const simple = Object.keys((fields ??= simpleFields())).map((field) => [
+    field,
+    flags[field as SimpleField],
+  ]);
+  return {
+    gpu: flags.gpu,
+    kernel: flags.kernel,
+    set: Object.fromEntries(flags.set?.map(assignment) ?? []),
+    fields: { ...Object.fromEntries(simple), ...more },
+    nvccFlags: flags.nvccFlags?.flatMap(words),
+    exact: flags.exact,
+    stdin: terminal.io.stdin,
+    warn: terminal.warn,
+    progress: terminal.progress,
+  };
+}
+
+/** Splits `n=4096`. */
+export function assignment(text: string): [name: string, value: string] {
+  const [, name, value] =
+    /^\s*([^=]+?)\s*=(.*)$/s.exec(text) ??
+    fail('usage', `${quote(text)} has no "="`, 'write name=value, such as n=4096');
+  return [name, value];
+}
+
+/** Splits at the spaces that no quotes enclose. */
+function words(text: string): string[] {
+  return (text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
+    word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'),
+  );
+}

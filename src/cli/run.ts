@@ -1,0 +1,52 @@
+import { Command, CommanderError } from 'commander';
+import { InputError } from '../language/errors.js';
+import { printable } from '../language/text.js';
+import { VERSION } from '../language/version.js';
+import { COMMANDS } from './commands/index.js';
+import type { Io } from './io.js';
+import { Terminal } from './terminal.js';
+
+const BAD_INPUT = 2;
+
+/** Runs one command line, and returns its exit status. */
+export function run(args: readonly string[], io: Io): number {
+  const terminal = new Terminal(io);
+  try {
+    programFor(args, terminal).parse(args, { from: 'user' });
+    return terminal.status;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+    if (error instanceof InputError) terminal.refuse(error.problems);
+    else if (io.env.GPUPERF_DEBUG) throw error;
+    else {
+      const hint = 'this is a fault in gpuperf: please report it, with the output under GPUPERF_DEBUG=1';
+      terminal.refuse([{ code: 'unsupported', message: `internal error: ${String(error)}`, hint }]);
+    }
+    return BAD_INPUT;
+  }
+}
+
+function programFor(args: readonly string[], terminal: Terminal): Command {
+  const { stdout, stderr } = terminal.io;
+  const program = new Command('gpuperf')
+    .description('Analyzes the performance of GPU kernels, without a GPU.')
+    .version(VERSION)
+    .exitOverride()
+    .showHelpAfterError('  --help lists the commands and their flags')
+    .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
+      outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
+      getOutHelpWidth: () => Math.min(100, (stdout.isTTY && stdout.columns) || 80),
+    })
+    .addHelpText('after', exampleText(COMMANDS[0].examples.slice(-1)));
+  for (const { name, summary, examples, define } of COMMANDS) {
+    const command = program.command(name).description(summary).addHelpText('after', exampleText(examples));
+    if (args.includes(name)) define(command, terminal);
+  }
+  return program;
+}
+
+function exampleText(examples: string[]): string {
+  return `\n${examples.length > 1 ? 'Examples' : 'Example'}:\n${examples.map((line) => `  ${line}`).join('\n')}`;
+}

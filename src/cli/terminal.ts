@@ -1,0 +1,81 @@
+import { Chalk, type ChalkInstance } from 'chalk';
+import type { Gpu } from '../gpu/gpu.js';
+import type { Location, Problem } from '../language/errors.js';
+import { jsonLines } from '../report/json.js';
+import { withPrintableText } from '../report/printable.js';
+import { problemLines, warningLine } from '../report/terminal/problems.js';
+import { PROSE_WIDTH } from '../report/terminal/text.js';
+import type { View } from '../report/terminal/view.js';
+import type { Io, Stream } from './io.js';
+import { ProgressBar } from './progress.js';
+
+export interface OutputFlags {
+  json?: boolean;
+  details?: boolean;
+}
+
+const CHUNK = 1 << 16;
+
+/** What a command writes to: results go to standard output, and all else to standard error. */
+export class Terminal {
+  /** 1 after a failed check. */
+  status = 0;
+  private readonly bar: ProgressBar;
+  private readonly warned = new Set<string>();
+
+  constructor(readonly io: Io) {
+    this.bar = new ProgressBar(io.stderr);
+  }
+
+  readonly progress = (task: string, done: number, total: number): void => this.bar.show(task, done, total);
+
+  readonly warn = (message: string, location?: Location): void => {
+    const line = warningLine(message, location, this.styleFor(this.io.stderr));
+    if (!this.warned.has(line)) this.write(this.io.stderr, [line]);
+    this.warned.add(line);
+  };
+
+  refuse(problems: readonly Problem[]): void {
+    this.write(this.io.stderr, problemLines(problems, this.styleFor(this.io.stderr)));
+  }
+
+  /** Prints a report as JSON, or through `render`, which never sees a control character. */
+  report<R extends object>(
+    report: R,
+    flags: OutputFlags,
+    render: (report: R, view: View) => string[],
+    gpus: readonly Gpu[] = [],
+  ): void {
+    if (flags.json) return this.print(jsonLines(report));
+    const { stdout } = this.io;
+    const view: View = {
+      style: this.styleFor(stdout),
+      width: Math.max(PROSE_WIDTH, (stdout.isTTY && stdout.columns) || 0),
+      gpuOf: (id) => gpus.find((gpu) => gpu.id === id),
+      details: flags.details,
+    };
+    this.print(render(withPrintableText(report), view));
+  }
+
+  print(lines: Iterable<string>): void {
+    this.write(this.io.stdout, lines);
+  }
+
+  private write(stream: Stream, lines: Iterable<string>): void {
+    this.bar.clear();
+    let chunk = '';
+    for (const line of lines) {
+      chunk += `${line}\n`;
+      if (chunk.length < CHUNK) continue;
+      stream.write(chunk);
+      chunk = '';
+    }
+    if (chunk) stream.write(chunk);
+  }
+
+  private styleFor({ isTTY }: Stream): ChalkInstance {
+    const { NO_COLOR, FORCE_COLOR, TERM } = this.io.env;
+    const wanted = FORCE_COLOR ? !/^(0|false)$/.test(FORCE_COLOR) : isTTY && TERM !== 'dumb';
+    return new Chalk({ level: wanted && !NO_COLOR ? 1 : 0 });
+  }
+}

@@ -1,0 +1,24 @@
+import type { Gpu } from '../gpu/gpu.js';
+import type { Kernel } from '../kernel/kernel.js';
+import type { Bandwidth } from '../model/bandwidth.js';
+import type { Occupancy } from '../model/occupancy.js';
+import type { Roofline } from '../model/roofline.js';
+import type { Waves } from '../model/waves.js';
+import type { Simulation } from '../warp/simulation.js';
+import type { Draft } from './finding.js';
+
+/** What the models found for one kernel on one GPU. A model that did not run is left out. */
+export interface Facts {
+  gpu: Gpu;
+  kernel: Kernel;
+  occupancy?: Occupancy;
+  /** In place of `occupancy` when the registers are unknown. */
+  occupancyAtMost?: Occupancy;
+  waves?: Waves;
+  roofline?: Roofline;
+  bandwidth?: Bandwidth;
+  simulation?: Simulation;
+}
+
+/** A finding without a location gets the kernel's. */
+export type Rule = (facts: Facts) => Draft[];

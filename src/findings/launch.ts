@@ -1,0 +1,87 @@
+import { capitalise, formatCount, formatSize, plural } from '../language/format.js';
+import { needsOf, type Obstacle, type Reason } from '../model/launch.js';
+import { describeChanges } from './changes.js';
+import type { Facts } from './facts.js';
+import type { Draft } from './finding.js';
+
+const CAUSES: Readonly<Record<Obstacle, (reason: Reason, gpu: string) => string>> = {
+  threads: ({ needed, limit }, gpu) => `a block has ${plural(needed, 'thread')}, and ${gpu} allows ${limit}`,
+  'launch-bounds': ({ needed, limit }) =>
+    `a block has ${plural(needed, 'thread')}, and it was compiled for at most ${limit}`,
+  'block-shape': ({ needed, limit, axis }, gpu) =>
+    `blockDim.${axis} is ${needed}, and ${gpu} allows ${limit}`,
+  'grid-shape': ({ needed, limit, axis }, gpu) =>
+    `gridDim.${axis} is ${formatCount(needed)}, and ${gpu} allows ${formatCount(limit)}`,
+  'registers-per-thread': ({ needed, limit }, gpu) =>
+    `a thread has ${needed} registers, and ${gpu} allows ${limit}`,
+  'registers-per-block': ({ needed, limit }, gpu) =>
+    `a thread has ${needed} registers, and in a block of this size ${gpu} has room for ${limit}`,
+  agprs: ({ needed, limit }, gpu) => `a thread has ${needed} AGPRs, and ${gpu} allows ${limit}`,
+  sgprs: ({ needed, limit }, gpu) => `a wave has ${needed} SGPRs, and ${gpu} allows ${limit}`,
+  smem: ({ needed, limit }, gpu) =>
+    `a block needs ${formatSize(needed)} of shared memory, and ${gpu} allows ${formatSize(limit)}`,
+  'static-smem': ({ needed, limit }) =>
+    `it has ${formatSize(needed)} of static shared memory, and the limit is ${formatSize(limit)}`,
+  barriers: ({ needed, limit }) => `a block names ${needed} barriers, and the limit is ${limit}`,
+  tmem: ({ needed, limit }, gpu) =>
+    `it needs ${needed} columns of tensor memory, and ${gpu} has ${limit || 'none'}`,
+  'cluster-size': ({ needed, limit }, gpu) =>
+    `a cluster has ${needed} blocks, and ${gpu} ${limit > 1 ? `allows ${limit}` : 'has no clusters'}`,
+  'cluster-shape': ({ needed, limit, axis }) =>
+    `gridDim.${axis} is ${formatCount(needed)}, which is no multiple of the cluster's ${limit}`,
+};
+
+export function launchFailures({ gpu, kernel, occupancy }: Facts): Draft[] {
+  if (!occupancy?.failure) return [];
+  const { reasons, nearest } = occupancy.failure;
+  const causes = reasons.map((reason) => `${capitalise(CAUSES[reason.obstacle](reason, gpu.name))}.`);
+  const has = (obstacle: Obstacle): boolean => reasons.some((reason) => reason.obstacle === obstacle);
+  const advice = [
+    `It launches with ${describeChanges(nearest, kernel)}.`,
+    has('registers-per-block') &&
+      `To keep the block, add __launch_bounds__(${needsOf(kernel).threads}), which may spill.`,
+    has('smem') && 'Smaller tiles or fewer pipeline stages (num_stages in Triton) need less.',
+    has('grid-shape') && 'Cover the rest of the work with a grid-stride loop.',
+  ];
+  return [
+    {
+      rule: 'launch-failure',
+      severity: 'error',
+      message: causes.join(' '),
+      fix: advice.filter(Boolean).join(' '),
+    },
+  ];
+}
+
+/** What Triton compiled, or a profiler saw running, has opted in already. */
+export function optIns({ gpu, kernel, occupancy }: Facts): Draft[] {
+  const { smem = 0 } = needsOf(kernel);
+  const limit = gpu.sm?.shared.perBlock ?? Infinity;
+  if (smem <= limit || occupancy?.failure || kernel.variant || kernel.origin?.device) return [];
+  const size = `${formatSize(smem)} of shared memory is above the default limit of ${formatSize(limit)}`;
+  const asDynamic = (kernel.smem ?? 0) > limit;
+  const dynamic = asDynamic ? smem : kernel.dynamicSmem;
+  return [
+    {
+      rule: 'smem-opt-in',
+      severity: 'note',
+      message: `${size}, so it ${asDynamic ? 'is computed as dynamic and ' : ''}needs the opt-in.`,
+      fix: `Before the launch, call cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, ${dynamic}).`,
+    },
+  ];
+}
+
+export function partialWarps({ gpu, kernel }: Facts): Draft[] {
+  const { threads } = needsOf(kernel);
+  const warpSize = gpu.sm?.warpSize;
+  if (!kernel.block || !warpSize || threads % warpSize === 0) return [];
+  const idle = warpSize - (threads % warpSize);
+  return [
+    {
+      rule: 'partial-warp',
+      severity: 'note',
+      message: `A block of ${plural(threads, 'thread')} leaves ${plural(idle, 'lane')} of its last warp idle.`,
+      fix: `Use a multiple of ${warpSize}, such as ${threads + idle}.`,
+    },
+  ];
+}

@@ -1,0 +1,19 @@
+import { formatSize, plural } from '../language/format.js';
+import type { Facts } from './facts.js';
+import type { Draft } from './finding.js';
+
+export function spills({ gpu, kernel, occupancy }: Facts): Draft[] {
+  const { spillStores = 0, spillLoads = 0, vgprSpills = 0, registers = 0 } = kernel;
+  if (spillStores + spillLoads + vgprSpills === 0) return [];
+  const message =
+    vgprSpills > 0
+      ? `${plural(vgprSpills, 'VGPR')} spill to scratch memory.`
+      : `Registers spill: ${formatSize(spillStores)} of stores and ${formatSize(spillLoads)} of loads per thread.`;
+  const room = occupancy?.headroom?.registers ?? 0;
+  const fewer = 'keep fewer values live: unroll less, or give each thread a smaller tile';
+  const fix =
+    registers >= (gpu.sm?.registers.perThread ?? Infinity)
+      ? `A thread cannot have more registers, so ${fewer}.`
+      : `Allow more than ${registers} registers with __launch_bounds__ or -maxrregcount${room > registers ? ` (up to ${room} cost no block)` : ''}, or ${fewer}.`;
+  return [{ rule: 'register-spill', severity: 'warning', message, fix }];
+}

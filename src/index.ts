@@ -1,0 +1,10 @@
+export { type AnalysisOptions, analyze } from './analysis/analyze.js';
+export { describeGpus, type GpuResult } from './analysis/gpus.js';
+export type { Report, Result, Section } from './analysis/result.js';
+export type { Finding, RuleId, Severity } from './findings/finding.js';
+export { findGpu } from './gpu/catalog.js';
+export type { Gpu, Sm } from './gpu/gpu.js';
+export type { InputOptions } from './inputs/options.js';
+export type { Kernel } from './kernel/kernel.js';
+export { InputError, type Location, type Problem } from './language/errors.js';
+export { type BlockNeeds, blocksPerSm } from './model/residency.js';

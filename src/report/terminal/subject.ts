@@ -1,0 +1,8 @@
+import type { Result } from '../../analysis/result.js';
+import { shortName } from '../../importers/short-name.js';
+import { withoutParameters } from '../../kernel/name.js';
+
+/** "transpose on H100 SXM". */
+export function subjectOf({ id, gpuName }: Pick<Result, 'id' | 'gpuName'>): string {
+  return `${shortName(withoutParameters(id), 56)} on ${gpuName}`;
+}

@@ -1,0 +1,13 @@
+import type { ChalkInstance } from 'chalk';
+import type { Gpu } from '../../gpu/gpu.js';
+
+/** How a report is drawn. Colour only adds emphasis: every report reads the same without it. */
+export interface View {
+  style: ChalkInstance;
+  /** The columns that tables may fill. Sentences wrap at 80 at most. */
+  width: number;
+  /** The spec behind a result's `gpu`. */
+  gpuOf: (id: string) => Gpu | undefined;
+  /** Show every result in full, where several would make one table. */
+  details?: boolean;
+}

@@ -1,0 +1,88 @@
+import type { Result } from '../../analysis/result.js';
+import { formatCount, formatList, formatSeconds, formatShare, plural } from '../../language/format.js';
+import type { WaveCount, Waves } from '../../model/waves.js';
+import type { SectionView } from './section.js';
+import { type Column, table } from './table.js';
+import { paragraphs, sentences, wrap } from './text.js';
+import type { View } from './view.js';
+
+export const wavesView: SectionView = {
+  title: 'Waves',
+  answer: ({ waves, occupancy }) => {
+    if (!waves) return occupancy?.failure && 'cannot launch';
+    const { count, efficiency } = perSlot(waves) ?? waves.perSm;
+    return `${plural(count, 'wave')}${perSlot(waves) ? '' : ' of one block per SM'} at ${formatShare(efficiency)} efficiency`;
+  },
+  reason,
+  details,
+  columns: [
+    {
+      title: 'Blocks',
+      cell: ({ waves, occupancy }) => (occupancy?.failure ? 'no launch' : waves && formatCount(waves.blocks)),
+    },
+    { title: 'Per SM', cell: ({ waves }) => waves?.blocksPerSm?.toString() },
+    { title: 'Waves', cell: ({ waves }) => waves?.exact?.toFixed(2) },
+    {
+      title: 'By slot',
+      cell: ({ waves }) => waves?.efficiency !== undefined && formatShare(waves.efficiency),
+    },
+    { title: 'By SM', cell: ({ waves }) => waves && formatShare(waves.perSm.efficiency) },
+    {
+      title: 'Tail cost',
+      cell: ({ waves }) => waves?.tailSeconds !== undefined && formatSeconds(waves.tailSeconds),
+    },
+  ],
+  rank: ({ waves }) => waves?.tailSeconds ?? 0,
+  legend: (results) =>
+    sentences(
+      'Efficiency by slot holds for a kernel that waits on latency, and by SM for one that saturates the SM.',
+      results.some(({ waves }) => waves?.tailSeconds !== undefined) &&
+        'The tail cost is the most that an even grid would save of the measured time, over all launches.',
+    ),
+};
+
+function perSlot(waves: Waves): WaveCount | undefined {
+  return waves.slots === undefined ? undefined : (waves as WaveCount);
+}
+
+function reason({ waves }: Result): string {
+  if (!waves) return '';
+  const { blocks, sms, blocksPerSm, perSm, caveats, tailSeconds } = waves;
+  const { count, slots, tailBlocks, fullBelow, fullAbove } = perSlot(waves) ?? perSm;
+  const full = [fullBelow, fullAbove].flatMap((grid) => (grid ? [formatCount(grid)] : []));
+  return sentences(
+    `${plural(blocks, 'block')} on ${sms} SMs${blocksPerSm ? `, ${blocksPerSm} at a time on each` : ''}.`,
+    caveats && `Clusters leave about ${formatCount(slots)} slots usable (an estimate).`,
+    tailBlocks === slots
+      ? 'Every wave is full.'
+      : `The ${count > 1 ? 'last' : 'only'} wave fills ${formatCount(tailBlocks)} of ${formatCount(slots)} slots. A grid of ${formatList(full, 'or')} blocks has no tail.`,
+    perSm.slots !== slots &&
+      tailBlocks !== slots &&
+      `If the kernel saturates the SM, the efficiency is ${formatShare(perSm.efficiency)}.`,
+    tailSeconds && `The tail costs up to ${formatSeconds(tailSeconds)} of the measured time.`,
+  );
+}
+
+function details({ waves }: Result, view: View): string[] {
+  if (!waves) return [];
+  const slot = perSlot(waves);
+  const columns: Column<WaveCount>[] = [
+    { title: 'Step', kind: 'text', cell: (step) => (step === slot ? 'per slot' : 'per SM') },
+    { title: 'Every', cell: ({ slots }) => plural(slots, 'block') },
+    { title: 'Waves', cell: ({ exact }) => exact.toFixed(2) },
+    { title: 'Tail', cell: ({ tailBlocks, slots }) => formatCount(tailBlocks % slots) },
+    { title: 'Efficiency', cell: ({ efficiency }) => formatShare(efficiency) },
+    {
+      title: 'Full grids',
+      kind: 'text',
+      cell: ({ fullBelow, fullAbove }) =>
+        [...new Set([fullBelow ?? fullAbove, fullAbove])].map(formatCount).join(' or '),
+    },
+  ];
+  return paragraphs(
+    table(columns, slot ? [slot, waves.perSm] : [waves.perSm], view),
+    wrap(
+      'A kernel that waits on latency steps per slot. One that saturates the SM steps per SM, since resident blocks share its arithmetic.',
+    ),
+  );
+}
