@@ -1,56 +1,63 @@
 import { roundUp, sum } from '../language/arithmetic.js';
 import { caveatsOf } from '../language/caveats.js';
 import { defined, groupBy } from '../language/records.js';
-import type { Recorder } from './recorder.js';
+import type { Recorder, Stream } from './recorder.js';
 import { sizeOf } from './region-size.js';
-import type { Footprint } from './simulation.js';
+import type { Footprint, Traffic } from './simulation.js';
+
+interface Moved extends Pick<Stream, 'array' | 'direction'> {
+  bytes: number;
+  burstBytes: number;
+  blockBytes: number;
+}
 
 /**
  * The distinct sectors that a launch reads and writes, or nothing if it has no global access. Lanes whose
- * addresses are unknown count with the bytes that they want.
+ * addresses are unknown count with the bytes that they want. An array must belong to one of the recorders only.
  */
 export function footprintOf(recorders: readonly Recorder[]): Footprint | undefined {
-  const sites = recorders.flatMap((recorder) => recorder.regions());
-  if (sites.length === 0) return undefined;
-  const { sector, rules } = sites[0].tally.recorder;
+  const streams = recorders.flatMap((recorder) => recorder.streams());
+  if (streams.length === 0) return undefined;
+  const tallies = streams.flatMap((stream) => stream.tallies);
+  const { sector, rules } = tallies[0].recorder;
 
-  const [read, written] = (['reads', 'writes'] as const).map((direction) => {
-    const moved = sites.filter(({ tally }) => tally[direction]);
-    const arrays = [...groupBy(moved, ({ tally }) => tally.site.array).values()];
-    const sizes = arrays.map((array) =>
-      sizeOf(
-        array.flatMap(({ regions }) => regions),
-        sector,
-      ),
-    );
-    const unknown = roundUp(
-      sum(moved, ({ tally }) => tally.unknownBytes()),
+  const known = streams.map(({ array, direction, regions, blockBytes }) => {
+    const { extent, exact } = sizeOf(regions, sector);
+    const [bytes, burstBytes] = extent;
+    return { array, direction, bytes, burstBytes, blockBytes: Math.max(bytes, blockBytes), exact };
+  });
+  const unknown = streams.map(({ direction, tallies }) => {
+    const bytes = roundUp(
+      sum(tallies, (tally) => tally.unknownBytes()),
       sector,
     );
-    return {
-      bytes: unknown + sum(sizes, ({ extent }) => extent[0]),
-      burstBytes: unknown + sum(sizes, ({ extent }) => extent[1]),
-      unknown,
-      exact: sizes.every(({ exact }) => exact),
-    };
+    return { direction, bytes, burstBytes: bytes, blockBytes: bytes };
   });
 
-  const sampled = !read.exact || !written.exact || sites.some(({ tally }) => tally.recorder.sampled);
-  const perBlock = recorders.map((recorder) => recorder.blockBytes());
+  const arrays = [...groupBy(known, ({ array }) => array)];
+  const sampled = known.some(({ exact }) => !exact) || tallies.some(({ recorder }) => recorder.sampled);
   return defined({
-    readBytes: read.bytes,
-    writtenBytes: written.bytes,
-    readBurstBytes: read.burstBytes,
-    writtenBurstBytes: written.burstBytes,
-    blockReadBytes: Math.max(read.bytes, read.unknown + Math.round(sum(perBlock, (bytes) => bytes.read))),
-    blockWrittenBytes: Math.max(
-      written.bytes,
-      written.unknown + Math.round(sum(perBlock, (bytes) => bytes.written)),
+    ...trafficOf([...known, ...unknown]),
+    arrays: Object.fromEntries(
+      arrays.flatMap(([array, moved]) => (array ? [[array, trafficOf(moved)]] : [])),
     ),
     caveats: caveatsOf(
       sampled && 'sampled',
-      sites.some(({ tally }) => tally.dependsOnData()) && 'data-dependent',
+      tallies.some((tally) => tally.dependsOnData()) && 'data-dependent',
       rules.coalescing?.basis === 'assumed' && 'assumed-rule',
     ),
   });
+}
+
+function trafficOf(moved: Moved[]): Traffic {
+  const total = (direction: Moved['direction'], figure: 'bytes' | 'burstBytes' | 'blockBytes'): number =>
+    sum(moved, (part) => (part.direction === direction ? part[figure] : 0));
+  return {
+    readBytes: total('reads', 'bytes'),
+    writtenBytes: total('writes', 'bytes'),
+    readBurstBytes: total('reads', 'burstBytes'),
+    writtenBurstBytes: total('writes', 'burstBytes'),
+    blockReadBytes: total('reads', 'blockBytes'),
+    blockWrittenBytes: total('writes', 'blockBytes'),
+  };
 }

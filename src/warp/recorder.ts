@@ -3,7 +3,7 @@ import { type Dim3, volume } from '../language/dims.js';
 import { groupBy } from '../language/records.js';
 import { BranchTally, type BranchSite } from './branch-tally.js';
 import { compacted, type Region } from './region.js';
-import { sizeOf } from './region-size.js';
+import { sectorBytes } from './region-size.js';
 import { axisLimits, chooseIndices } from './sampler.js';
 import type { Sampling } from './simulation.js';
 import { sweep } from './sweep.js';
@@ -24,8 +24,15 @@ interface Part {
   touched: Region[][];
 }
 
-const BLOCK_READ = 0;
-const BLOCK_WRITTEN = 1;
+/** What a launch has touched of one global array, in one direction. */
+export interface Stream {
+  array?: string;
+  direction: 'reads' | 'writes';
+  tallies: Tally[];
+  regions: Region[];
+  /** The distinct sectors of each block, in bytes, summed over the blocks. */
+  blockBytes: number;
+}
 
 /** Keeps the counts of a launch, and scales them up from the blocks and iterations that it chooses to run. */
 export class Recorder {
@@ -36,8 +43,13 @@ export class Recorder {
   sampled = false;
   readonly warpSize: number;
 
-  private reserved = 2;
+  private reserved = 0;
   private readonly globals: Tally[] = [];
+  /** For each array and direction: its places in `globals`, and its counter of `blockBytes`. */
+  private readonly members = new Map<
+    string,
+    { direction: Stream['direction']; sites: number[]; counter: number }
+  >();
   private touched: Region[][] = [];
   private axesSampled = 0;
 
@@ -57,7 +69,14 @@ export class Recorder {
 
   tally(site: Site): Tally {
     const tally = new Tally(this, site);
-    if (site.space === 'global') this.globals.push(tally);
+    if (site.space !== 'global') return tally;
+    this.globals.push(tally);
+    for (const direction of (['reads', 'writes'] as const).filter((direction) => tally[direction])) {
+      const key = `${direction} ${site.array}`;
+      const stream = this.members.get(key) ?? { direction, sites: [], counter: this.reserve(1) };
+      stream.sites.push(this.globals.length - 1);
+      this.members.set(key, stream);
+    }
     return tally;
   }
 
@@ -93,11 +112,11 @@ export class Recorder {
     return blocksRun < blocks ? { blocksRun, blocks } : undefined;
   }
 
-  /** Records `body` for each index from 0 to `extent` - 1, running it for no more than about `limit`. */
-  over(extent: number, limit: number, body: (index: number) => void): void {
+  /** Records `body` for each index from 0 to `extent` - 1, running about `limit` at most. Returns how many ran. */
+  over(extent: number, limit: number, body: (index: number) => void): number {
     if (extent <= Math.max(4, limit)) {
       for (let index = 0; index < extent; index++) body(index);
-      return;
+      return extent;
     }
     const parts = new Map<number, Part>();
     const partAt = (index: number): Part => {
@@ -118,6 +137,7 @@ export class Recorder {
       }));
       sweep(steps, this.sector).forEach((regions, i) => this.touch(sites[i], regions));
     }
+    return parts.size;
   }
 
   /** Records `body` as if it ran `times` times alike. */
@@ -126,15 +146,15 @@ export class Recorder {
     else if (times > 1) this.add(this.apart(body), times);
   }
 
-  /** The global tallies with the bytes that each has touched so far. */
-  regions(): { tally: Tally; regions: Region[] }[] {
+  streams(): Stream[] {
     this.collect();
-    return this.globals.map((tally, site) => ({ tally, regions: this.touched[site] ?? [] }));
-  }
-
-  /** The distinct sectors of each block, in bytes, summed over the blocks. */
-  blockBytes(): { read: number; written: number } {
-    return { read: this.counts[BLOCK_READ], written: this.counts[BLOCK_WRITTEN] };
+    return [...this.members.values()].map(({ direction, sites, counter }) => ({
+      array: this.globals[sites[0]].site.array,
+      direction,
+      tallies: sites.map((site) => this.globals[site]),
+      regions: sites.flatMap((site) => this.touched[site] ?? []),
+      blockBytes: Math.round(this.counts[counter]),
+    }));
   }
 
   get sector(): number {
@@ -178,13 +198,9 @@ export class Recorder {
   }
 
   private countBlockBytes({ counts, touched }: Part): void {
-    for (const sites of groupBy(touched.keys(), (site) => this.globals[site].site.array).values()) {
-      const bytesWhere = (direction: 'reads' | 'writes'): number => {
-        const regions = sites.flatMap((site) => (this.globals[site][direction] ? touched[site] : []));
-        return regions.length > 0 ? sizeOf(regions, this.sector).extent[0] : 0;
-      };
-      counts[BLOCK_READ] += bytesWhere('reads');
-      counts[BLOCK_WRITTEN] += bytesWhere('writes');
+    for (const { sites, counter } of this.members.values()) {
+      const regions = sites.flatMap((site) => touched[site] ?? []);
+      if (regions.length > 0) counts[counter] += sectorBytes(regions, this.sector);
     }
   }
 

@@ -15,16 +15,14 @@ export interface Size {
 /** The bytes of the distinct sectors, and of the distinct bursts, that the regions touch. */
 export function sizeOf(regions: Region[], sector: number): Size {
   const all = compacted(regions, sector);
-  const certain = all.filter((region) => !region.atMost);
-  let exact = certain.length === all.length;
-  const [sectors, bursts] = [sector, Math.max(sector, BURST_BYTES)].map((granule, which) => {
-    const counter = new GranuleCounter(granule);
-    const vague = sum(all, (region) => region.atMost?.[which] ?? 0);
-    const bytes = Math.min(counter.bytes(all), vague > 0 ? counter.bytes(certain) + vague : Infinity);
-    exact &&= counter.effort > 0;
-    return roundUp(bytes, granule);
-  });
+  const counters = [sector, Math.max(sector, BURST_BYTES)].map((granule) => new GranuleCounter(granule));
+  const [sectors, bursts] = counters.map((counter, which) => counter.bytes(all, which));
+  const exact = counters.every(({ effort }) => effort > 0) && !all.some(({ atMost }) => atMost);
   return { extent: [sectors, bursts], exact };
+}
+
+export function sectorBytes(regions: Region[], sector: number): number {
+  return new GranuleCounter(sector).bytes(compacted(regions, sector), 0);
 }
 
 /** Counts a union of regions without listing it: where all of them repeat, one period stands for the rest. */
@@ -33,7 +31,14 @@ class GranuleCounter {
 
   constructor(private readonly granule: number) {}
 
-  bytes(regions: Region[]): number {
+  /** `which` is the entry of an `Extent` that is in this counter's granules. */
+  bytes(regions: Region[], which: number): number {
+    const vague = sum(regions, ({ atMost }) => atMost?.[which] ?? 0);
+    const apart = vague > 0 ? vague + this.filled(regions.filter(({ atMost }) => !atMost)) : Infinity;
+    return roundUp(Math.min(apart, this.filled(regions)), this.granule);
+  }
+
+  private filled(regions: Region[]): number {
     if (regions.length === 0) return 0;
     const [from, to] = spanOf(regions);
     return this.within(regions, roundDown(from, this.granule), roundUp(to, this.granule));

@@ -122,8 +122,14 @@ export interface Branch {
   caveats?: Caveat[];
 }
 
+export interface Footprint extends Traffic {
+  /** By the name of the array, without the lanes whose addresses depend on data. */
+  arrays: Record<string, Traffic>;
+  caveats?: Caveat[];
+}
+
 /** The distinct sectors that the whole launch reads and writes, in bytes. */
-export interface Footprint {
+export interface Traffic {
   readBytes: number;
   writtenBytes: number;
   /** The same in the 64-byte bursts that DRAM moves. */
@@ -132,7 +138,6 @@ export interface Footprint {
   /** The distinct sectors of each block, summed over the blocks: what reuse inside a block leaves for L2. */
   blockReadBytes: number;
   blockWrittenBytes: number;
-  caveats?: Caveat[];
 }
 
 export interface Sampling {

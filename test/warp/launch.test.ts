@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { findGpu } from '../../src/gpu/catalog.js';
 import type { Dim3 } from '../../src/language/dims.js';
 import { footprintOf } from '../../src/warp/footprint.js';
 import { toLanes } from '../../src/warp/lanes.js';
@@ -7,7 +8,6 @@ import { Recorder } from '../../src/warp/recorder.js';
 import { type Region, repeated } from '../../src/warp/region.js';
 import { sizeOf } from '../../src/warp/region-size.js';
 import { chooseIndices } from '../../src/warp/sampler.js';
-import { HOPPER } from './rules.js';
 
 function sampledSum(extent: number, limit: number, count: (index: number) => number) {
   const seen = new Set<number>();
@@ -109,7 +109,7 @@ describe('the size of a union of regions', () => {
 
 /** One warp per block, which loads floats at the indices that each site gives for a lane. */
 function launch(grid: Dim3, limit: number, ...sites: ((block: Dim3, lane: number) => number | null)[]) {
-  const recorder = new Recorder(HOPPER, [32, 1, 1]);
+  const recorder = new Recorder(findGpu('h100'), [32, 1, 1]);
   const tallies = sites.map(() =>
     recorder.tally({ space: 'global', op: 'load', label: 'a', array: 'a', width: 4 }),
   );

@@ -1,0 +1,95 @@
+import type { Gpu } from '../gpu/gpu.js';
+import type { Kernel } from '../kernel/kernel.js';
+import { type Dim3, volume } from '../language/dims.js';
+import { collecting, fail, InputError, type Location, type Problem } from '../language/errors.js';
+import { formatCount } from '../language/format.js';
+import { groupBy } from '../language/records.js';
+import { type ArrayDeclaration, Declarations } from './declarations.js';
+import { type Names, Scope } from './scope.js';
+import { Position } from './terms.js';
+import type { Type } from './types.js';
+
+/** What the accesses of one kernel are compiled against. */
+export interface Context {
+  gpu: Gpu;
+  names: Names;
+  arrays: ReadonlyMap<string, ArrayDeclaration>;
+  typeNamed: (name: string) => Type | undefined;
+  position: Position;
+  /** The size of an `extern __shared__` array. */
+  dynamicSmem?: number;
+  locate: (path: readonly (string | number)[]) => Location | undefined;
+}
+
+/** Well above any GPU's limit, so that a block that cannot launch is still simulated. */
+const MOST_THREADS = 8192;
+const NO_BLOCK: Dim3 = [1, 1, 1];
+
+/** Reads the declarations and checks every `let`. */
+export function contextOf(kernel: Kernel, gpu: Gpu, problems: Problem[]): Context {
+  const locate: Context['locate'] = (path) => kernel.origin?.locate?.(path) ?? kernel.origin?.location;
+  if (!gpu.sm)
+    fail('unsupported', `${gpu.name} does not run warps, so it has no banks or sectors`, 'choose a GPU');
+  if (kernel.block && volume(kernel.block) > MOST_THREADS) {
+    const hint = `${gpu.name} allows ${formatCount(gpu.sm.maxThreadsPerBlock)}`;
+    fail(
+      'limit',
+      `a block of ${formatCount(volume(kernel.block))} threads is too large to simulate`,
+      hint,
+      locate(['block']),
+    );
+  }
+  const position = new Position(kernel.block ?? NO_BLOCK, kernel.grid, gpu.sm.warpSize);
+  const arrays = new Set<string>();
+  const names: Names = {
+    params: new Map(Object.entries(kernel.params ?? {})),
+    lets: new Map(
+      Object.entries(kernel.let ?? {}).map(([name, text]) => [
+        name,
+        { text: String(text), location: locate(['let', name]) },
+      ]),
+    ),
+    arrays,
+  };
+
+  const declarations = new Declarations(new Scope(position, names));
+  for (const space of ['shared', 'global'] as const)
+    kernel[space]?.forEach((text, i) =>
+      collecting(problems, () => declarations.read({ text, location: locate([space, i]) }, space)),
+    );
+  for (const name of declarations.arrays.keys()) arrays.add(name);
+  checkLets(kernel, new Scope(position, names), problems);
+  return {
+    gpu,
+    names,
+    arrays: declarations.arrays,
+    typeNamed: (name) => declarations.typeNamed(name),
+    position,
+    dynamicSmem: kernel.dynamicSmem,
+    locate,
+  };
+}
+
+/** A `let` may use the loop variables of the accesses that use it. */
+function checkLets({ accesses = [] }: Kernel, scope: Scope, problems: Problem[]): void {
+  for (const name of accesses.flatMap((access) => Object.keys(access.for ?? {})))
+    if (!scope.names.lets.has(name)) scope.loopVariables.set(name, scope.position.constant(1));
+  for (const [name, { location }] of scope.names.lets) {
+    if (collecting(problems, () => scope.compile({ text: name, location }))) continue;
+    if (problems.at(-1)?.code === 'limit') throw new InputError(problems);
+    // A stand-in, so that the values that use this one do not repeat its problem.
+    scope.loopVariables.set(name, scope.position.constant(1));
+  }
+}
+
+/** Throws each problem once, but none that only follows from a declaration that could not be read. */
+export function throwAll(problems: Problem[], { shared = [], global = [] }: Kernel): void {
+  const words = new Set([...shared, ...global].flatMap((text) => text.match(/\w+/g) ?? []));
+  const follows = ({ message }: Problem): boolean =>
+    words.has(/^unknown array "(\w+)"/.exec(message)?.[1] ?? '');
+  const causes = problems.some((problem) => !follows(problem))
+    ? problems.filter((problem) => !follows(problem))
+    : problems;
+  const distinct = groupBy(causes, (problem) => JSON.stringify(problem));
+  if (distinct.size > 0) throw new InputError([...distinct.values()].map(([problem]) => problem));
+}

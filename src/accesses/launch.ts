@@ -1,0 +1,86 @@
+import type { Gpu } from '../gpu/gpu.js';
+import type { AccessDescriptor } from '../kernel/kernel.js';
+import { ceilDiv } from '../language/arithmetic.js';
+import { type Dim3, volume } from '../language/dims.js';
+import { Recorder } from '../warp/recorder.js';
+import { axisLimits } from '../warp/sampler.js';
+import type { Access, Sampling } from '../warp/simulation.js';
+import { AccessRun, refuseEffort } from './access-run.js';
+import type { IndexedAccess } from './compile.js';
+import type { Context } from './context.js';
+import { blockBit, type Position } from './terms.js';
+
+export interface Launch {
+  recorder: Recorder;
+  runs: AccessRun[];
+  sampling?: Sampling;
+}
+
+/** Simulates changed accesses, each by itself. */
+export type Rerun = (
+  accesses: [index: number, descriptor: AccessDescriptor][],
+  changes: Partial<Context>,
+  grid?: Dim3,
+) => Access[];
+
+const MOST_BLOCKS = 4096;
+/** Even the smallest sample of deep loops can be too large. */
+const MOST_REQUESTS = 1_000_000;
+
+/** Runs accesses together over a grid, with about `requests` simulated for each. */
+export function launch(
+  accesses: IndexedAccess[],
+  gpu: Gpu,
+  position: Position,
+  grid: Dim3,
+  requests: number,
+): Launch {
+  const recorder = new Recorder(gpu, position.blockDims);
+  const runs = accesses.map((access) => new AccessRun(access, recorder, position));
+  // Blocks along an axis that no expression reads are all alike, so one of them is exact.
+  const differing = grid.map((extent, axis) =>
+    runs.some(({ uses }) => uses[0] & blockBit(axis)) ? extent : 1,
+  ) as Dim3;
+  const limit = runs.reduce(
+    (least, run) => Math.min(least, planLoops(run, position, differing, requests)),
+    MOST_BLOCKS,
+  );
+
+  let blocksRun = 0;
+  let blocksSampled = false;
+  const runBlock = (block: Dim3): void => {
+    blocksRun++;
+    position.enterBlock(block);
+    for (const run of runs) run.run();
+  };
+  recorder.repeat(volume(grid) / volume(differing), () => {
+    blocksSampled = recorder.runGrid(differing, runBlock, { limit }) !== undefined;
+  });
+  if (!recorder.sampled) return { recorder, runs };
+  const blocks = volume(grid);
+  return {
+    recorder,
+    runs,
+    sampling: {
+      blocksRun: blocksSampled ? blocksRun : blocks,
+      blocks,
+      iterations: runs.some((run) => run.skippedIterations),
+    },
+  };
+}
+
+/** Divides the requests between the grid and the access's loops, and returns the blocks that may run. */
+function planLoops(run: AccessRun, position: Position, grid: Dim3, requests: number): number {
+  position.enterBlock([0, 0, 0]);
+  const first = run.tripCounts('first');
+  position.enterBlock(grid.map((extent) => extent - 1) as Dim3);
+  const trips = run
+    .tripCounts('last')
+    .map((last, depth) => (run.varies(depth) ? Math.max(1, last, first[depth]) : 1));
+
+  const perIteration = ceilDiv(position.threads, position.warpSize) * run.access.pieces;
+  const limits = axisLimits([...grid, ...trips], requests / perIteration);
+  if (limits.reduce((all, limit) => all * limit, perIteration) > MOST_REQUESTS) refuseEffort(run.access);
+  run.limits = limits.slice(3).map((limit, depth) => (limit < trips[depth] ? limit : Math.max(limit, 64)));
+  return limits[0] * limits[1] * limits[2];
+}

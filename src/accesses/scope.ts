@@ -1,0 +1,310 @@
+import { fail, locating, type Location } from '../language/errors.js';
+import { type Expression, failAt, parseExpression, type Span } from '../language/expression.js';
+import { formatCount, plural, quote } from '../language/format.js';
+import { LIMITS } from '../language/limits.js';
+import { didYouMean } from '../language/suggest.js';
+import { BINARY, CEILING_DIVISION, LOG2, MAX, MIN, type Operator, wrapping } from './operators.js';
+import { type Blame, blockBit, type Data, joined, type Position, type Term, THREAD } from './terms.js';
+import { builtInType, integerType } from './types.js';
+
+/** An expression as the user wrote it. */
+export interface Source {
+  text: string;
+  location?: Location;
+}
+
+/** The names that a kernel defines. */
+export interface Names {
+  params: ReadonlyMap<string, number>;
+  /** In order. */
+  lets: ReadonlyMap<string, Source>;
+  arrays: ReadonlySet<string>;
+}
+
+const VECTORS = ['threadIdx', 'blockIdx', 'blockDim', 'gridDim'];
+const LANE_NAMES = ['lane', 'laneId', 'laneid', 'lane_id'];
+const WARP_NAMES = ['warp', 'warpId', 'warpid', 'warp_id'];
+const FUNCTIONS = ['min', 'max', 'abs', 'cdiv', 'log2', 'swizzle', 'sizeof'];
+/** Operations that wait for one another, through every `let` that they use. */
+const LONGEST_CHAIN = 5 * LIMITS.expressionDepth;
+
+/** Compiles index expressions. Integers are unbounded, so only a cast wraps. */
+export class Scope {
+  readonly loopVariables = new Map<string, Term>();
+  private readonly compiled = new Map<string, Term>();
+  /** The `let`s that are being compiled. */
+  private readonly open = new Set<string>();
+  private nesting = 0;
+
+  constructor(
+    readonly position: Position,
+    readonly names: Names,
+  ) {}
+
+  compile(source: Source, expression?: Expression): Term {
+    return locating(source.location, () => this.term(expression ?? parseExpression(source.text), source));
+  }
+
+  /** The value of an expression that is the same for every thread. */
+  constant(source: Source, expression = parseExpression(source.text)): number {
+    const term = this.compile(source, expression);
+    if (term.uses !== 0 || term.data !== 'none')
+      failAt(source.text, expression, 'bad-value', 'this must be a constant', 'use numbers and "params"');
+    return Number(term.exact(0));
+  }
+
+  apply(operator: Operator, left: Term, right: Term, source: Source, span: Span): Term {
+    return this.position.apply(
+      operator,
+      left,
+      right,
+      this.blame(source, span),
+      dataOf(operator, left, right),
+    );
+  }
+
+  blame(source: Source, span: Span): Blame {
+    return (problem, thread) => {
+      const { position } = this;
+      const where = `thread (${position.threadIndex(thread).join(', ')}) of block (${position.block.join(', ')})`;
+      const hint = 'change the expression, or guard the access with "if"';
+      return locating(source.location, () =>
+        failAt(source.text, span, 'bad-value', `${problem} in ${where}`, hint),
+      );
+    };
+  }
+
+  private term(node: Expression, source: Source): Term {
+    try {
+      const term = ++this.nesting <= LONGEST_CHAIN ? this.ofKind(node, source) : undefined;
+      if (term && term.depth <= LONGEST_CHAIN) return term;
+      const message = `the expression chains more than ${formatCount(LONGEST_CHAIN)} operations`;
+      return fail('limit', message, 'simplify it and the "let" values that it uses');
+    } finally {
+      this.nesting--;
+    }
+  }
+
+  private ofKind(node: Expression, source: Source): Term {
+    const { position } = this;
+    const of = (inner: Expression): Term => this.term(inner, source);
+    const apply = (operator: Operator, left: Term, right: Term | number): Term =>
+      this.apply(operator, left, typeof right === 'number' ? position.constant(right) : right, source, node);
+    switch (node.kind) {
+      case 'number':
+        if (/^(0[xb].*|\d+)$/i.test(node.digits)) return position.constant(BigInt(octal(node.digits)));
+        return this.whole(node.value, node.digits, source, node);
+      case 'name':
+        return this.named(node.name, source, node);
+      case 'member':
+      case 'index':
+        return this.vectorPart(node, source) ?? this.contents(node, source);
+      case 'call':
+        return this.call(node, source);
+      case 'cast':
+        return this.cast(node.type, of(node.operand), source, node);
+      case 'unary': {
+        const operand = of(node.operand);
+        if (node.operator === '!') return apply(BINARY['=='], operand, 0);
+        if (node.operator === '~') return apply(BINARY['-'], position.constant(-1), operand);
+        return apply(BINARY[node.operator], position.constant(0), operand);
+      }
+      case 'binary': {
+        const [left, right] = [of(node.left), of(node.right)];
+        if (node.operator !== '&&' && node.operator !== '||')
+          return apply(BINARY[node.operator], left, right);
+        const truth = apply(BINARY['!='], right, 0);
+        if (node.operator === '&&') return position.choose(left, truth, position.constant(0));
+        return position.choose(left, position.constant(1), truth);
+      }
+      case 'ternary':
+        return position.choose(of(node.condition), of(node.then), of(node.otherwise));
+      case 'unit':
+        return failAt(source.text, node, 'syntax', 'an index has no unit');
+    }
+  }
+
+  private whole(value: number, name: string, source: Source, span: Span): Term {
+    if (Number.isInteger(value)) return this.position.constant(value);
+    const message = `${quote(name)} is not a whole number`;
+    return failAt(source.text, span, 'bad-value', message, 'index expressions work on integers');
+  }
+
+  private named(name: string, source: Source, span: Span): Term {
+    const { position, names } = this;
+    const known = this.loopVariables.get(name) ?? this.compiled.get(name);
+    if (known) return known;
+    const local = names.lets.get(name);
+    if (local && !this.open.has(name)) return this.local(name, local);
+    const param = names.params.get(name);
+    if (param !== undefined) return this.whole(param, name, source, span);
+    if (LANE_NAMES.includes(name)) return position.input(THREAD, (thread) => thread % position.warpSize);
+    if (WARP_NAMES.includes(name))
+      return position.input(THREAD, (thread) => Math.floor(thread / position.warpSize));
+    if (name === 'warpSize') return position.constant(position.warpSize);
+    if (name === 'true' || name === 'false') return position.constant(+(name === 'true'));
+
+    const refuse = (message: string, hint: string): never =>
+      failAt(source.text, span, 'unknown-name', message, hint);
+    if (local) refuse(`${quote(name)} is defined by itself`, 'give each value under "let" a name of its own');
+    if (VECTORS.includes(name)) refuse(`${name} has three parts`, `write ${name}.x, .y or .z`);
+    if (names.arrays.has(name)) refuse(`${quote(name)} is an array`, 'give it an index');
+    const all = [
+      ...this.loopVariables.keys(),
+      ...names.lets.keys(),
+      ...names.params.keys(),
+      'laneId',
+      'warpId',
+      'warpSize',
+    ];
+    const guess = didYouMean(name, all);
+    return refuse(
+      `unknown name ${quote(name)}`,
+      guess.startsWith('did') ? guess : 'define it under "params", "let" or "for" (--set, --let, --for)',
+    );
+  }
+
+  private local(name: string, source: Source): Term {
+    this.open.add(name);
+    try {
+      const term = this.compile(source);
+      this.compiled.set(name, term);
+      return term;
+    } finally {
+      this.open.delete(name);
+    }
+  }
+
+  private vectorPart(node: Expression, source: Source): Term | undefined {
+    if (node.kind !== 'member' || node.object.kind !== 'name') return undefined;
+    const { position } = this;
+    const { name } = node.object;
+    const axis = ['x', 'y', 'z'].indexOf(node.member);
+    if (!VECTORS.includes(name))
+      failAt(
+        source.text,
+        node.object,
+        'unknown-name',
+        `unknown name ${quote(name)}`,
+        didYouMean(name, VECTORS),
+      );
+    if (axis < 0)
+      failAt(source.text, node, 'unknown-name', `${name} has no ${quote(node.member)}`, 'use x, y or z');
+    if (name === 'blockDim') return position.constant(position.blockDims[axis]);
+    if (name === 'blockIdx') return position.input(blockBit(axis), () => position.block[axis]);
+    if (name === 'threadIdx') {
+      const key = `${name}.${axis}`;
+      const term =
+        this.compiled.get(key) ?? position.input(THREAD, (thread) => position.threadIndex(thread)[axis]);
+      this.compiled.set(key, term);
+      return term;
+    }
+    if (position.grid) return position.constant(position.grid[axis]);
+    return failAt(
+      source.text,
+      node,
+      'missing',
+      'gridDim is used, but the grid is unknown',
+      'give "grid" (--grid)',
+    );
+  }
+
+  /** An element of an array, which nobody knows. */
+  private contents(node: Expression, source: Source): Term {
+    const indices: Term[] = [];
+    let root = node;
+    for (; root.kind === 'index' || root.kind === 'member'; root = root.object)
+      if (root.kind === 'index') indices.push(this.term(root.index, source));
+    const name = source.text.slice(root.start, root.end);
+    if (!this.names.arrays.has(name))
+      failAt(
+        source.text,
+        root,
+        'unknown-name',
+        `unknown array ${quote(name)}`,
+        didYouMean(name, [...this.names.arrays]),
+      );
+    const unknown = this.position.constant(0, 'shift');
+    return indices.reduce((all, index) => this.apply(MAX, all, index, source, node), unknown);
+  }
+
+  private cast(type: string, operand: Term, source: Source, span: Span): Term {
+    const { bits, signed } =
+      integerType(type) ?? failAt(source.text, span, 'unknown-name', `unknown integer type ${quote(type)}`);
+    if (operand.data !== 'none') return operand;
+    return this.apply(wrapping(signed), operand, this.position.constant(bits), source, span);
+  }
+
+  private call(node: Extract<Expression, { kind: 'call' }>, source: Source): Term {
+    const { position } = this;
+    const { name, args } = node;
+    const apply = (operator: Operator, left: Term, right: Term): Term =>
+      this.apply(operator, left, right, source, node);
+    const operands = (count: number): Term[] => {
+      if (args.length !== count)
+        failAt(source.text, node, 'syntax', `${name} takes ${plural(count, 'argument')}`);
+      return args.map((arg) => this.term(arg, source));
+    };
+    switch (name) {
+      case 'min':
+      case 'max':
+        return operands(Math.max(2, args.length)).reduce((a, b) => apply(name === 'min' ? MIN : MAX, a, b));
+      case 'abs':
+        return operands(1).map((x) => apply(MAX, x, apply(BINARY['-'], position.constant(0), x)))[0];
+      case 'cdiv':
+        return operands(2).reduce((a, b) => apply(CEILING_DIVISION, a, b));
+      case 'log2':
+        return apply(LOG2, operands(1)[0], position.constant(0));
+      case 'sizeof': {
+        const type = source.text.slice(args[0].start, args[args.length - 1].end);
+        const { bytes } =
+          builtInType(type) ?? failAt(source.text, args[0], 'unknown-name', `unknown type ${quote(type)}`);
+        return position.constant(bytes);
+      }
+      case 'swizzle': {
+        const offset = operands(4)[3];
+        const [bits, base, shift] = args.slice(0, 3).map((arg) => this.constant(source, arg));
+        if (bits < 0 || base < 0 || Math.abs(shift) < bits || bits + base + Math.abs(shift) > 64) {
+          const hint = 'B and M are at least 0, |S| is at least B, and together they span at most 64 bits';
+          failAt(
+            source.text,
+            node,
+            'bad-value',
+            `swizzle(${bits}, ${base}, ${shift}, x) is not a swizzle`,
+            hint,
+          );
+        }
+        const mask = position.constant(((1n << BigInt(bits)) - 1n) << BigInt(base + Math.max(0, shift)));
+        const moved = apply(
+          BINARY[shift < 0 ? '<<' : '>>'],
+          apply(BINARY['&'], offset, mask),
+          position.constant(Math.abs(shift)),
+        );
+        return apply(BINARY['^'], offset, moved);
+      }
+      default:
+        if (integerType(name)) return this.cast(name, operands(1)[0], source, node);
+        return failAt(
+          source.text,
+          node,
+          'unknown-name',
+          `unknown function ${quote(name)}`,
+          didYouMean(name, FUNCTIONS),
+        );
+    }
+  }
+}
+
+/** A shared unknown term stays one through sums, and through products with a known value that all threads share. */
+function dataOf(operator: Operator, left: Term, right: Term): Data {
+  const { data } = joined([left, right]);
+  if (data !== 'any' || left.data === 'any' || right.data === 'any') return data;
+  const scales = [left, right].some((term) => term.data === 'none' && !(term.uses & THREAD));
+  const linear = operator === BINARY['+'] || operator === BINARY['-'] || (operator === BINARY['*'] && scales);
+  return linear ? 'shift' : 'any';
+}
+
+/** C reads a leading zero as octal. */
+function octal(digits: string): string {
+  return digits.replace(/^0(?=[0-7]+$)/, '0o');
+}
