@@ -5,7 +5,7 @@ import { DIMENSIONS } from '../language/units.js';
 import { readNumber, readText } from '../language/values.js';
 import type { Argument } from './kernel.js';
 
-/** A list, or its text: `ptr,ptr,n,{ptr,4}`. */
+/** A list, or its text: `ptr,ptr+16,n,{ptr,4,u8:1},unknown`. */
 export function argumentsSchema(): Schema<Argument[]> {
   return leaf({ type: ['array', 'string', 'number'] }, (value, params) => {
     const items = Array.isArray(value) ? value : splitOutsideBrackets(readText(value));
@@ -16,10 +16,14 @@ export function argumentsSchema(): Schema<Argument[]> {
 function readArgument(value: unknown, params: Params): Argument {
   if (Array.isArray(value)) return value.map((field) => readArgument(field, params));
   if (value === null) return 0;
+  if (typeof value === 'boolean') return Number(value);
   const text = readText(value);
   const fields = /^[[{](.*)[\]}]$/.exec(text)?.[1];
   if (fields !== undefined) return readArgument(splitOutsideBrackets(fields), params);
-  if (/^ptr$/i.test(text)) return 'ptr';
+  if (/^(ptr|unknown)$/i.test(text)) return text.toLowerCase();
+  const [, prefix, rest] = /^(ptr\s*\+|[usif](?:8|16|32|64):)\s*(.+)$/i.exec(text) ?? [];
+  if (prefix) return `${prefix.toLowerCase().replace(/\s/g, '')}${readArgument(rest, params)}`;
+  if (/^-?inf(inity)?$/i.test(text)) return text[0] === '-' ? '-inf' : 'inf';
   if (/^(true|false|null)$/i.test(text)) return Number(/^true$/i.test(text));
   if (/^-?(\d+|0x[\da-f]+)$/i.test(text) && !Number.isSafeInteger(Number(text))) return text;
   return readNumber(text, DIMENSIONS.number, params, { min: -Infinity, max: Infinity });

@@ -1,15 +1,18 @@
 import type { Work } from '../kernel/kernel.js';
 import type { Caveat } from '../language/caveats.js';
+import type { Dim3 } from '../language/dims.js';
 import type { Location } from '../language/errors.js';
-import type { Op, Simulation, Space } from '../warp/simulation.js';
+import type { Access, Branch, Op, Simulation, Space } from '../warp/simulation.js';
 
 /** What executing a launch's PTX tells. Totals are scaled to the whole launch. */
 export interface Execution extends Simulation {
   counts: Counts;
   /** Every instruction that ran, in program order. */
   executed: Executed[];
+  /** The first blocks that ran, with the warp instructions of each. */
+  blocks: { index: Dim3; warpInstructions: number }[];
   unmodelled: Unmodelled[];
-  /** Loops that only data can end. They are counted as if they ended after one more pass. */
+  /** Loops that only data can end. Their passes are a guess, so totals are partial. */
   openLoops: Place[];
 }
 
@@ -53,33 +56,10 @@ export interface Executed {
   lanes: number;
   /** The part of `warps` that data may skip. Both sides of a data-dependent branch are counted. */
   doubtfulWarps: number;
+  /** The entries of the execution's `accesses` and `divergence` that it adds to. */
+  accesses: Access[];
+  branch?: Branch;
 }
-
-export type InstructionClass =
-  | 'fp32'
-  | 'fp64'
-  | 'fp16'
-  /** Integer and predicate arithmetic, logic, comparison and selection. */
-  | 'integer'
-  /** Reciprocals, roots, logarithms, trigonometry, and floating-point division. */
-  | 'special'
-  /** Conversions to or from a floating-point type. */
-  | 'convert'
-  /** Copies, and conversions between integers or addresses. */
-  | 'move'
-  | 'tensor'
-  /** Whatever reads or writes shared, global or local memory. */
-  | 'memory'
-  /** Parameters and constant memory. */
-  | 'constant'
-  /** Shuffles, votes, matches and reductions over a warp. */
-  | 'shuffle'
-  /** Waits for other warps. */
-  | 'barrier'
-  /** Fences, and commits of and waits for asynchronous work. */
-  | 'wait'
-  | 'branch'
-  | 'other';
 
 /** One instruction of the PTX. */
 export interface Instruction {
@@ -90,7 +70,11 @@ export interface Instruction {
   name: string;
   /** Its last type: `f32`, `s64`, `pred`. */
   type?: string;
-  class: InstructionClass;
+  guarded: boolean;
+  /** It follows `.pragma "nounroll"`. */
+  noUnroll?: true;
+  /** The `index` that a branch goes to. */
+  target?: number;
   /** Registers, numbered from 0 over the whole program. `reads` includes the guard. */
   reads: number[];
   writes: number[];

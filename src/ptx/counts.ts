@@ -1,0 +1,113 @@
+import type { Work } from '../kernel/kernel.js';
+import { sum } from '../language/arithmetic.js';
+import { type Caveat, caveatsOf } from '../language/caveats.js';
+import { defined, groupBy } from '../language/records.js';
+import type { Access, Cost } from '../warp/simulation.js';
+import type { CountName, Counts, Executed } from './execution.js';
+
+/** An access as the PTX has it, with the requests that data may skip altogether. */
+export interface CountedAccess {
+  access: Access;
+  skippable: number;
+}
+
+export interface Issued extends Executed {
+  doubtfulLanes: number;
+}
+
+interface Range {
+  best: number;
+  worst: number;
+  isKnown: boolean;
+}
+
+/** With an open loop, nothing bounds the counts from above. */
+export function countsOf(
+  accesses: CountedAccess[],
+  issued: Issued[],
+  isBounded: boolean,
+  caveats: Caveat[],
+): Counts {
+  const where = (space: string, op?: string): CountedAccess[] =>
+    accesses.filter(({ access }) => access.space === space && access.op === (op ?? access.op));
+  const [loads, stores, shared] = [where('global', 'load'), where('global', 'store'), where('shared')];
+  const ranges: Record<CountName, Range> = {
+    globalLoadRequests: requests(loads),
+    globalLoadSectors: cost(loads, 'sectors'),
+    globalStoreRequests: requests(stores),
+    globalStoreSectors: cost(stores, 'sectors'),
+    sharedRequests: requests(shared),
+    sharedWavefronts: cost(shared, 'wavefronts'),
+    sharedIdealWavefronts: cost(shared, 'idealWavefronts'),
+    flopsFp32: flops(issued, ({ dtype, unit }) => unit === 'vector' && dtype === 'fp32'),
+    flopsFp64: flops(issued, ({ dtype, unit }) => unit === 'vector' && dtype === 'fp64'),
+    flopsFp16: flops(issued, ({ dtype, unit }) => unit === 'vector' && dtype.endsWith('16')),
+    flopsTensor: flops(issued, ({ unit }) => unit === 'tensor'),
+    warpInstructions: lessAtBest(
+      sum(issued, ({ warps }) => warps),
+      sum(issued, ({ doubtfulWarps }) => doubtfulWarps),
+    ),
+  };
+
+  const figures = (isKnown: boolean, end: 'best' | 'worst'): Counts | undefined => {
+    const chosen = Object.entries(ranges).filter(([, range]) => range.isKnown === isKnown);
+    return chosen.length > 0
+      ? Object.fromEntries(chosen.map(([name, range]) => [name, Math.round(range[end])]))
+      : undefined;
+  };
+  const best = figures(false, 'best');
+  return defined({
+    ...figures(true, 'worst'),
+    best,
+    worst: isBounded ? figures(false, 'worst') : undefined,
+    caveats: caveatsOf(...caveats, best && 'data-dependent'),
+  });
+}
+
+/** The arithmetic by type and unit, with both sides of any data-dependent branch. */
+export function workOf(issued: Issued[]): Work[] {
+  const done = issued.flatMap(({ instruction: { work }, lanes }) =>
+    work && lanes > 0 ? { ...work, flops: work.flops * lanes } : [],
+  );
+  const kinds = groupBy(done, ({ dtype, unit, sparse, accumulate }) =>
+    [dtype, unit, sparse, accumulate].join(),
+  );
+  return [...kinds.values()].map((parts) => ({
+    ...parts[0],
+    flops: Math.round(sum(parts, (part) => part.flops)),
+  }));
+}
+
+function requests(accesses: CountedAccess[]): Range {
+  return lessAtBest(
+    sum(accesses, ({ access }) => access.requests),
+    sum(accesses, ({ skippable }) => skippable),
+  );
+}
+
+/** A request that is skipped costs nothing, which is less than the best case of one that is made. */
+function cost(accesses: CountedAccess[], figure: keyof Cost): Range {
+  const best = sum(
+    accesses,
+    ({ access, skippable }) => ((access.best ?? access)[figure] ?? 0) * (1 - skippable / access.requests),
+  );
+  const worst = sum(accesses, ({ access }) => (access.worst ?? access)[figure] ?? 0);
+  const isIdeal = figure === 'idealWavefronts' && best === worst;
+  return { best, worst, isKnown: isIdeal || accesses.every(({ access }) => !access.best) };
+}
+
+function flops(issued: Issued[], isCounted: (work: Work) => boolean): Range {
+  const total = (lanesOf: (issue: Issued) => number): number =>
+    sum(issued, (issue) => {
+      const { work } = issue.instruction;
+      return work && isCounted(work) ? work.flops * lanesOf(issue) : 0;
+    });
+  return lessAtBest(
+    total(({ lanes }) => lanes),
+    total(({ doubtfulLanes }) => doubtfulLanes),
+  );
+}
+
+function lessAtBest(worst: number, doubtful: number): Range {
+  return { best: worst - doubtful, worst, isKnown: doubtful === 0 };
+}

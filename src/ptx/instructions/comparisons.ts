@@ -1,0 +1,85 @@
+import { unsupported } from '../machine/slots.js';
+import { LANES } from '../machine/store.js';
+import { lanesWhere } from '../machine/warp.js';
+import { bitsOf, isInteger, isSigned } from '../parse/types.js';
+import { onExtended } from './compute.js';
+import { decoder } from './number-formats.js';
+
+/** The lanes in which a relation holds between two operands. */
+export type Comparison = (v: Int32Array, a: number, b: number) => number;
+
+const [LESS, EQUAL, GREATER, UNORDERED] = [1, 2, 4, 8];
+const RELATIONS: Readonly<Record<string, number | undefined>> = {
+  eq: EQUAL,
+  ne: LESS | GREATER,
+  lt: LESS,
+  le: LESS | EQUAL,
+  gt: GREATER,
+  ge: GREATER | EQUAL,
+  lo: LESS,
+  ls: LESS | EQUAL,
+  hi: GREATER,
+  hs: GREATER | EQUAL,
+  num: LESS | EQUAL | GREATER,
+  nan: UNORDERED,
+};
+const SIGN_BIT = 1 << 31;
+const [X, Y] = [new Float64Array(LANES), new Float64Array(LANES)];
+
+export function comparisonOf(modifiers: string[], type: string, shift = 0): Comparison {
+  const name = modifiers.find((modifier) => RELATIONS[modifier.replace(/u$/, '')]) ?? unsupported();
+  const relations = (RELATIONS[name.replace(/u$/, '')] as number) | (name.endsWith('u') ? UNORDERED : 0);
+  if (!isInteger(type)) return floatComparison(relations, type, shift);
+  const bias = isSigned(type) ? 0 : SIGN_BIT;
+  if ((bitsOf(type) as number) > 32) return (v, a, b) => compare64(v, a, b, bias, relations);
+  if (bitsOf(type) === 32) return (v, a, b) => compare32(v, a, b, bias, relations);
+  const extended = onExtended((v, _, a, b) => compare32(v, a, b, bias, relations), type, 2);
+  return (v, a, b) => extended(v, 0, a, b, 0, 0);
+}
+
+function compare32(v: Int32Array, a: number, b: number, bias: number, relations: number): number {
+  let truth = 0;
+  for (let i = 0; i < LANES; i++) {
+    const x = v[a + i] ^ bias;
+    const y = v[b + i] ^ bias;
+    if (relations & (x < y ? LESS : x === y ? EQUAL : GREATER)) truth |= 1 << i;
+  }
+  return truth;
+}
+
+function compare64(v: Int32Array, a: number, b: number, bias: number, relations: number): number {
+  const sameHigh = compare32(v, a + LANES, b + LANES, 0, EQUAL);
+  const byLow = sameHigh & compare32(v, a, b, SIGN_BIT, relations);
+  return sameHigh === -1 ? byLow : byLow | (~sameHigh & compare32(v, a + LANES, b + LANES, bias, relations));
+}
+
+function floatComparison(relations: number, type: string, shift: number): Comparison {
+  const decode = decoder(type, shift) ?? unsupported();
+  return (v, a, b) => {
+    decode(v, a, X);
+    decode(v, b, Y);
+    let truth = 0;
+    for (let i = 0; i < LANES; i++)
+      if (relations & (X[i] < Y[i] ? LESS : X[i] > Y[i] ? GREATER : X[i] === Y[i] ? EQUAL : UNORDERED))
+        truth |= 1 << i;
+    return truth;
+  };
+}
+
+export function floatTest(name: string, type: string): Comparison {
+  const smallestNormal = type === 'f64' ? 2 ** -1022 : 2 ** -126;
+  const isSubnormal = (value: number): boolean => value !== 0 && Math.abs(value) < smallestNormal;
+  const tests: Record<string, ((value: number) => boolean) | undefined> = {
+    finite: Number.isFinite,
+    infinite: (value) => Math.abs(value) === Infinity,
+    number: (value) => !Number.isNaN(value),
+    notanumber: Number.isNaN,
+    normal: (value) => Number.isFinite(value) && !isSubnormal(value),
+    subnormal: isSubnormal,
+  };
+  const [test, decode] = [tests[name] ?? unsupported(), decoder(type) ?? unsupported()];
+  return (v, a) => {
+    decode(v, a, X);
+    return lanesWhere(-1, (lane) => test(X[lane]));
+  };
+}

@@ -1,0 +1,113 @@
+import type { Operation } from '../program/operation.js';
+import type { AddressMap } from '../machine/address-map.js';
+import type { Block } from '../machine/block.js';
+import type { Meter } from '../machine/meter.js';
+import { EXTENDED, SCRATCH, type Slots, ZERO } from '../machine/slots.js';
+import { LANES } from '../machine/store.js';
+import type { Slot, Step, Warp } from '../machine/warp.js';
+import { bitsOf, isSigned } from '../parse/types.js';
+import type { Relevance } from '../program/relevance.js';
+
+/** What decoding an instruction needs. */
+export interface Context {
+  slots: Slots;
+  addresses: AddressMap;
+  relevance: Relevance;
+  block: Block;
+  meter: Meter;
+}
+
+/** Turns an operation into what it does to a warp, or into nothing when that cannot matter. */
+export type Decoder = (operation: Operation, context: Context) => Step | undefined;
+
+/** Computes all 32 lanes. Its arguments are offsets into `v`, and the result may overlap an operand. */
+export type Lanewise = (v: Int32Array, d: number, a: number, b: number, c: number, e: number) => void;
+
+/**
+ * How a result follows from an unknown operand. A `sum` keeps the differences between lanes, and so does a
+ * `product` (a * b + c) or a `shift` by the same amount in each lane.
+ */
+export type Shape = 'sum' | 'product' | 'shift' | 'other';
+
+export function computing(lanewise: Lanewise, result: Slot, sources: Slot[], shape: Shape = 'other'): Step {
+  const [a, b = ZERO, c = ZERO, e = ZERO] = sources;
+  return (warp, lanes) => {
+    const { values, unknown } = warp;
+    const hidden = (unknown[a.index] | unknown[b.index] | unknown[c.index] | unknown[e.index]) & lanes;
+    const isRigid = hidden === lanes && staysRigid(warp, lanes, sources, shape);
+    if (hidden === lanes && shape === 'other') return warp.forget(result, lanes, isRigid);
+    if (lanes === warp.launched) lanewise(values, result.at, a.at, b.at, c.at, e.at);
+    else {
+      lanewise(values, SCRATCH.at, a.at, b.at, c.at, e.at);
+      keepLanes(values, result, lanes);
+    }
+    warp.wrote(result, lanes, hidden, isRigid);
+  };
+}
+
+/** Copies some lanes of the scratch slot to a result. */
+export function keepLanes(values: Int32Array, { at, words }: Slot, lanes: number): void {
+  for (let row = 0; row < words * LANES; row += LANES) {
+    for (let lane = 0; lane < LANES; lane++)
+      if ((lanes >>> lane) & 1) values[at + row + lane] = values[SCRATCH.at + row + lane];
+  }
+}
+
+function staysRigid(warp: Warp, lanes: number, sources: Slot[], shape: Shape): boolean {
+  for (const source of sources) if (!warp.isRigid(source, lanes)) return false;
+  if (shape === 'sum') return true;
+  if (shape === 'other') return sources.every((source) => warp.isUniform(source, lanes));
+  const [a, b] = sources;
+  const isKnown = (slot: Slot): boolean => (warp.unknown[slot.index] & lanes) === 0;
+  return (
+    ((shape === 'product' && isKnown(a)) || warp.isUniform(b, lanes)) &&
+    (isKnown(b) || warp.isUniform(a, lanes))
+  );
+}
+
+/** The bits above a narrow value are undefined, so whatever looks at them extends the value first. */
+export function extend(v: Int32Array, d: number, a: number, unused: number, signed: boolean): void {
+  if (signed) for (let i = 0; i < LANES; i++) v[d + i] = (v[a + i] << unused) >> unused;
+  else for (let i = 0; i < LANES; i++) v[d + i] = (v[a + i] << unused) >>> unused;
+}
+
+/** Runs a 32-bit function on the first `count` operands of a narrower type. */
+export function onExtended<Result>(
+  run: (...args: Parameters<Lanewise>) => Result,
+  type: string,
+  count: number,
+): (...args: Parameters<Lanewise>) => Result {
+  const unused = 32 - (bitsOf(type) as number);
+  if (unused <= 0) return run;
+  const signed = isSigned(type);
+  const [x, y] = EXTENDED;
+  return (v, d, a, b, c, e) => {
+    extend(v, x.at, a, unused, signed);
+    if (count > 1) extend(v, y.at, b, unused, signed);
+    return run(v, d, x.at, count > 1 ? y.at : b, c, e);
+  };
+}
+
+/** Extends a result of this type to fill its register, as loads and conversions do. */
+export function fillRegister(v: Int32Array, at: number, bits: number, signed: boolean, words: number): void {
+  if (bits < 32) extend(v, at, at, 32 - bits, signed);
+  if (bits > 32 || words < 2) return;
+  for (let i = 0; i < LANES; i++) v[at + LANES + i] = signed ? v[at + i] >> 31 : 0;
+}
+
+export function inSequence(steps: (Step | undefined)[]): Step | undefined {
+  const present = steps.filter((step) => step !== undefined);
+  if (present.length <= 1) return present[0];
+  return (warp, lanes) => {
+    for (const step of present) step(warp, lanes);
+  };
+}
+
+/** Makes an operation's results unknown, where anything depends on them. */
+export function forgetting({ instruction }: Operation, { slots, relevance }: Context): Step | undefined {
+  const results = instruction.writes.filter((id) => relevance.registers[id]).map((id) => slots.register(id));
+  if (results.length === 0) return undefined;
+  return (warp, lanes) => {
+    for (const result of results) warp.forget(result, lanes);
+  };
+}

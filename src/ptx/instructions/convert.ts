@@ -1,0 +1,70 @@
+import { unsupported } from '../machine/slots.js';
+import { LANES } from '../machine/store.js';
+import type { Slot, Step } from '../machine/warp.js';
+import { bitsOf, isInteger, isSigned } from '../parse/types.js';
+import type { Operation } from '../program/operation.js';
+import { computing, type Context, fillRegister, type Lanewise } from './compute.js';
+import { clamped, eachLane, elementsOf, roundingOf, type Rowwise } from './float.js';
+import { byWord, copy } from './integer-loops.js';
+import { onBigInts } from './integer.js';
+import { decoder, encoder, ROUND } from './number-formats.js';
+
+const ROWS = [new Float64Array(LANES), new Float64Array(LANES)];
+
+export function decodeConvert(operation: Operation, { slots }: Context): Step {
+  const { modifiers, types, operands } = operation;
+  if (types.length !== 2 || operands.length < 2 || operands.length > 3) unsupported();
+  const [to, from] = types;
+  const result = slots.result(operands[0], to);
+  const sources = operands.slice(1).map((operand) => slots.source(operand, from));
+  if (!isInteger(to) || !isInteger(from))
+    return computing(filling(throughNumbers(operation, sources.length), to, result), result, sources);
+  if (modifiers.includes('sat')) return computing(filling(saturating(to, from), to, result), result, sources);
+
+  const [fromBits, toBits] = [from, to].map(bitsOf) as number[];
+  const copyAll = byWord(copy, Math.min(fromBits, toBits) > 32 ? 2 : 1);
+  const signed = isSigned(from);
+  const extended: Lanewise = (v, d, a) => {
+    copyAll(v, d, a, 0, 0, 0);
+    if (fromBits < toBits) fillRegister(v, d, fromBits, signed, toBits > 32 ? 2 : 1);
+  };
+  return computing(filling(extended, to, result), result, sources, 'sum');
+}
+
+function filling(lanewise: Lanewise, type: string, { words }: Slot): Lanewise {
+  const bits = bitsOf(type) as number;
+  if (bits === 32 * words) return lanewise;
+  return (v, d, a, b, c, e) => {
+    lanewise(v, d, a, b, c, e);
+    fillRegister(v, d, bits, isSigned(type), words);
+  };
+}
+
+function saturating(to: string, from: string): Lanewise {
+  const bits = bitsOf(to) as number;
+  const limit = 1n << BigInt(isSigned(to) ? bits - 1 : bits);
+  const least = isSigned(to) ? -limit : 0n;
+  return onBigInts((a) => (a < least ? least : a < limit ? a : limit - 1n), [from], bits > 32 ? 2 : 1);
+}
+
+/** Two sources fill a packed result, the first its upper half. */
+function throughNumbers(operation: Operation, count: number): Lanewise {
+  const [to, from] = operation.types.map(elementsOf);
+  const rounding = roundingOf(operation);
+  const isWhole = operation.modifiers.includes(`${rounding}i`);
+  const rounded: Rowwise = isWhole ? eachLane(ROUND[rounding]) : () => undefined;
+  const adjust = isInteger(to.element) ? rounded : clamped(rounded, operation, to.element);
+  const parts = to.shifts.map((shift, i) => ({
+    decode: decoder(from.element, from.shifts[i]) ?? unsupported(),
+    encode: encoder(to.element, rounding, shift) ?? unsupported(),
+    takesSecond: count === 2 && i === 0,
+    row: ROWS[i],
+  }));
+  return (v, d, a, b) => {
+    for (const { decode, takesSecond, row } of parts) {
+      decode(v, takesSecond ? b : a, row);
+      adjust(row, row, row);
+    }
+    for (const { encode, row } of parts) encode(v, d, row);
+  };
+}

@@ -1,0 +1,158 @@
+import { bitCount } from '../../warp/lanes.js';
+import { CARRY, SPARE, unsupported, ZERO } from '../machine/slots.js';
+import { LANES } from '../machine/store.js';
+import type { Slot, Step } from '../machine/warp.js';
+import { bitsOf, isInteger, isSigned, type Opcode } from '../parse/types.js';
+import type { Operation } from '../program/operation.js';
+import { computing, type Context, type Lanewise, onExtended, type Shape } from './compute.js';
+import * as loops from './integer-loops.js';
+import { reverseBits, type WordFunction, wordFunction } from './integer-words.js';
+
+type BigFunction = (a: bigint, b: bigint, c: bigint, e: bigint) => bigint;
+
+const COUNTS = new Set(['popc', 'clz', 'bfind']);
+/** The operand from which on all are 32-bit amounts, whatever the type. */
+const FIRST_AMOUNT: Readonly<Record<string, number | undefined>> = { shl: 1, shr: 1, bfe: 1, bfi: 2 };
+
+export function decodeInteger(operation: Operation, context: Context): Step {
+  const { name, modifiers, type, bits, operands } = operation;
+  const { slots } = context;
+  if (!isInteger(type) || bits > 64) unsupported();
+  const wideType = modifiers.includes('wide') ? `${type[0]}${2 * bits}` : type;
+  const types = operands
+    .slice(1)
+    .map((_, i) => (i >= (FIRST_AMOUNT[name] ?? Infinity) ? 'u32' : i === 2 ? wideType : type));
+  const sources = types.map((sourceType, i) => slots.source(operands[i + 1], sourceType));
+  const result = slots.result(operands[0], COUNTS.has(name) ? 'u32' : wideType);
+  if (sources.length === 0 || sources.length > 4 || result.words > 2) unsupported();
+
+  if (name === 'neg')
+    return computing(bits > 32 ? loops.subtract64 : loops.subtract, result, [ZERO, sources[0]], 'sum');
+  if (name === 'not')
+    return computing(loops.byWord(loops.xor, result.words), result, [sources[0], slots.constant(-1n, 2)]);
+  if (modifiers.includes('cc') || /^(?:add|sub|mad)c$/.test(name))
+    return withCarry(operation, result, sources);
+
+  const [loop, shape] = dedicatedLoop(operation) ?? [];
+  if (loop) return computing(loop, result, sources, shape);
+  if (bits > 32) return computing(onBigInts(bigFunction(operation), types, result.words), result, sources);
+  const lanewise = onWords(wordFunction(operation) ?? unsupported());
+  return computing(onExtended(lanewise, type, Math.min(sources.length, 2)), result, sources);
+}
+
+function dedicatedLoop({ name, modifiers, type, bits }: Opcode): [Lanewise, Shape] | undefined {
+  const signed = isSigned(type);
+  const is64 = bits > 32;
+  if (modifiers.includes('sat') || modifiers.includes('hi')) return undefined;
+  switch (name) {
+    case 'add':
+      return [is64 ? loops.add64 : loops.add, 'sum'];
+    case 'sub':
+      return [is64 ? loops.subtract64 : loops.subtract, 'sum'];
+    case 'mul':
+    case 'mad':
+      if (!modifiers.includes('wide')) return [is64 ? loops.multiplyAdd64 : loops.multiplyAdd, 'product'];
+      if (bits < 32) return [onExtended(loops.multiplyAdd, type, 2), 'product'];
+      return [signed ? loops.multiplyAddWideSigned : loops.multiplyAddWide, 'product'];
+    case 'and':
+    case 'or':
+    case 'xor':
+      return [loops.byWord({ and: loops.and, or: loops.or, xor: loops.xor }[name], is64 ? 2 : 1), 'other'];
+    case 'shl':
+      return [is64 ? loops.shiftLeft64 : loops.shiftLeft, 'shift'];
+    case 'shr':
+      if (is64) return [loops.shiftRight64(signed), 'other'];
+      return [onExtended(signed ? loops.shiftRightSigned : loops.shiftRight, type, 1), 'other'];
+    default:
+      return undefined;
+  }
+}
+
+function onWords(lane: WordFunction): Lanewise {
+  return (v, d, a, b, c, e) => {
+    for (let i = 0; i < LANES; i++) v[d + i] = lane(v[a + i], v[b + i], v[c + i], v[e + i]);
+  };
+}
+
+/** The slow way, for what is rare in addresses. Each operand is read as its type says. */
+export function onBigInts(lane: BigFunction, types: string[], resultWords: number): Lanewise {
+  const [first, second, third, fourth] = [0, 1, 2, 3].map((i) => {
+    const type = types[i] ?? 'u32';
+    const bits = bitsOf(type) as number;
+    const cut = isSigned(type) ? BigInt.asIntN : BigInt.asUintN;
+    return (v: Int32Array, at: number): bigint =>
+      cut(bits, bits > 32 ? (BigInt(v[at + LANES]) << 32n) | BigInt(v[at] >>> 0) : BigInt(v[at]));
+  });
+  return (v, d, a, b, c, e) => {
+    for (let i = 0; i < LANES; i++) {
+      const value = lane(first(v, a + i), second(v, b + i), third(v, c + i), fourth(v, e + i));
+      v[d + i] = lowWord(value);
+      if (resultWords > 1) v[d + LANES + i] = lowWord(value >> 32n);
+    }
+  };
+}
+
+function bigFunction({ name, modifiers, type }: Opcode): BigFunction {
+  const magnitude = (a: bigint): bigint => (a < 0n ? -a : a);
+  const length = (a: bigint): bigint => BigInt(a === 0n ? 0 : a.toString(2).length);
+  const functions: Record<string, BigFunction | undefined> = {
+    mul: (a, b) => (a * b) >> 64n,
+    mad: (a, b, c) => ((a * b) >> 64n) + c,
+    div: (a, b) => (b === 0n ? -1n : a / b),
+    rem: (a, b) => (b === 0n ? -1n : a % b),
+    min: (a, b) => (a < b ? a : b),
+    max: (a, b) => (a > b ? a : b),
+    abs: magnitude,
+    sad: (a, b, c) => magnitude(a - b) + c,
+    cnot: (a) => BigInt(a === 0n),
+    popc: (a) => BigInt(bitCount(lowWord(a)) + bitCount(lowWord(a >> 32n))),
+    clz: (a) => 64n - length(a),
+    brev: (a) => (BigInt(reverseBits(lowWord(a))) << 32n) | BigInt(reverseBits(lowWord(a >> 32n)) >>> 0),
+    bfind: (a) => {
+      const top = length(a < 0n ? ~a : a) - 1n;
+      return top >= 0n && modifiers.includes('shiftamt') ? 63n - top : top;
+    },
+    bfe: (a, start, bits) =>
+      (isSigned(type) ? BigInt.asIntN : BigInt.asUintN)(Number(bits & 255n), a >> (start & 255n)),
+    bfi: (a, b, start, bits) => {
+      const mask = ((1n << (bits & 255n)) - 1n) << (start & 255n);
+      return (b & ~mask) | ((a << (start & 255n)) & mask);
+    },
+  };
+  return functions[name] ?? unsupported();
+}
+
+/** `add.cc`, `addc` and their kin, which chain words into longer integers. */
+function withCarry({ name, modifiers, type, bits }: Opcode, result: Slot, sources: Slot[]): Step {
+  const size = BigInt(bits);
+  const cut = (value: bigint): bigint => BigInt.asUintN(bits, value);
+  const total: BigFunction = (a, b, c, carry) => {
+    if (name.startsWith('mad'))
+      return cut(modifiers.includes('hi') ? (a * b) >> size : a * b) + cut(c) + carry;
+    return name.startsWith('add') ? cut(a) + cut(b) + carry : cut(a) - cut(b) - carry;
+  };
+  const operands = [
+    sources[0],
+    sources[1] ?? unsupported(),
+    sources[2] ?? ZERO,
+    name.endsWith('c') ? CARRY : ZERO,
+  ];
+  const types = [type, type, type];
+  const sum = computing(onBigInts(total, types, result.words), result, operands);
+  if (!modifiers.includes('cc')) return sum;
+  const carry = computing(
+    onBigInts((...values) => (total(...values) >> size) & 1n, types, 1),
+    SPARE,
+    operands,
+  );
+  const keep = computing(loops.copy, CARRY, [SPARE]);
+  return (warp, lanes) => {
+    carry(warp, lanes);
+    sum(warp, lanes);
+    keep(warp, lanes);
+  };
+}
+
+function lowWord(value: bigint): number {
+  return Number(BigInt.asIntN(32, value));
+}

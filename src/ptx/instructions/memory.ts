@@ -1,0 +1,209 @@
+import type { AccessShape, Request } from '../machine/meter.js';
+import { SCRATCH, unsupported } from '../machine/slots.js';
+import { LANES, type Store } from '../machine/store.js';
+import { firstLane, forEachLane, type Slot, type Step, type Warp } from '../machine/warp.js';
+import { isSigned } from '../parse/types.js';
+import { addressOf, isCallParameter, itemsOf, type Operation, spaceOf } from '../program/operation.js';
+import { memoriesOf } from '../program/relevance.js';
+import {
+  type Address,
+  addressing,
+  type AddressSpace,
+  decodeAddress,
+  globalRegion,
+  type Handler,
+  measuring,
+} from './addressing.js';
+import { reductionOf } from './collective.js';
+import { type Context, fillRegister, forgetting, inSequence, keepLanes } from './compute.js';
+
+/** An element of a vector, and where it lies from the address. */
+interface Element {
+  slot: Slot;
+  offset: number;
+}
+
+export function decodeLoad(operation: Operation, context: Context): Step | undefined {
+  const { type, bits, operands } = operation;
+  const { slots, relevance } = context;
+  const elements = itemsOf(operands[0]).flatMap((item, i) =>
+    item.kind === 'register' && relevance.registers[item.register.id]
+      ? { slot: slots.result(item, type), offset: (i * bits) / 8 }
+      : [],
+  );
+  return accessing(
+    operation,
+    'load',
+    context,
+    elements.length > 0 ? loading(operation, elements, context) : undefined,
+  );
+}
+
+export function decodeStore(operation: Operation, context: Context): Step | undefined {
+  if (operation.modifiers.includes('async') || operation.modifiers.includes('bulk')) unsupported();
+  return accessing(
+    operation,
+    'store',
+    context,
+    writesWanted(operation, context) ? storing(operation, context) : undefined,
+  );
+}
+
+/** What an atomic returns depends on the order of the threads, so it is never known. */
+export function decodeAtomic(operation: Operation, context: Context): Step | undefined {
+  if (operation.modifiers.includes('async')) unsupported();
+  const update = writesWanted(operation, context) ? updating(operation, context) : undefined;
+  return inSequence([accessing(operation, 'atomic', context, update), forgetting(operation, context)]);
+}
+
+/** Marks shared memory unknown where an instruction writes values that the executor does not follow. */
+export function overwriting(bytes: number, { block }: Context): Handler {
+  return (_, { addresses, mask, hidden }, space) => {
+    if (space !== 'shared' || !block.shared.holdsKnown) return;
+    if (hidden !== 0) block.shared.forgetAll();
+    else forEachLane(mask, (lane) => block.shared.forget(addresses[lane], lane, bytes));
+  };
+}
+
+export function both(first: Handler | undefined, second: Handler): Handler {
+  if (!first) return second;
+  return (warp, request, space) => {
+    first(warp, request, space);
+    second(warp, request, space);
+  };
+}
+
+export function addressIn(operation: Operation, context: Context): Address {
+  const space = spaceOf(operation);
+  const parameters = isCallParameter(operation) ? 'local' : 'const';
+  return decodeAddress(addressOf(operation), space === 'param' ? parameters : space, context);
+}
+
+function accessing(
+  operation: Operation,
+  op: AccessShape['op'],
+  context: Context,
+  move?: Handler,
+): Step | undefined {
+  const { bits, vector, instruction, joined } = operation;
+  if (bits < 8) unsupported();
+  const space = spaceOf(operation);
+  if (space === 'param' || space === 'const') return move && addressing(addressIn(operation, context), move);
+
+  const address = addressIn(operation, context);
+  const shape = {
+    op,
+    width: (bits / 8) * vector,
+    counted: op !== 'atomic',
+    assembled: !joined && !instruction.joinedInto,
+  };
+  const written = addressing(address, both(move, measuring(operation, shape, context)));
+  if (!joined) return written;
+  const wide = measuring(operation, { op, width: joined.width, counted: false, assembled: true }, context);
+  return inSequence([addressing({ ...address, offset: address.offset - joined.before }, wide), written]);
+}
+
+function writesWanted(operation: Operation, { relevance }: Context): boolean {
+  return memoriesOf(operation).some((memory) => relevance.memories.has(memory));
+}
+
+function writable(warp: Warp, space: AddressSpace, { block, relevance }: Context): Store | undefined {
+  if (space === 'global' || space === 'const' || !relevance.memories.has(space)) return undefined;
+  return space === 'shared' ? block.shared : warp.local;
+}
+
+function loading({ type, bits }: Operation, elements: Element[], context: Context): Handler {
+  const bytes = Math.min(bits / 8, 4);
+  const words = Math.ceil(bits / 32);
+  const signed = isSigned(type);
+  return (warp, request, space) => {
+    const { addresses, mask, hidden } = request;
+    const buffer = space === 'global' ? globalRegion(request, context.addresses) : undefined;
+    const store = buffer
+      ? buffer.table
+      : space === 'const'
+        ? context.addresses.constants
+        : writable(warp, space, context);
+    const isUniform = space !== 'local' && hasOneAddress(request);
+    if (!store || hidden === mask) {
+      for (const { slot } of elements) warp.forget(slot, mask, isUniform);
+      return;
+    }
+
+    const { values } = warp;
+    const first = firstLane(mask);
+    for (const { slot, offset } of elements) {
+      let missing = hidden;
+      for (let word = 0; word < words; word++) {
+        const [row, start] = [SCRATCH.at + word * LANES, offset + 4 * word - (buffer?.base ?? 0)];
+        if (isUniform) {
+          values.fill(store.read(addresses[first] + start, first, bytes), row, row + LANES);
+          if (!store.wasKnown) missing = mask;
+          continue;
+        }
+        for (let lane = 0; lane < LANES; lane++) {
+          values[row + lane] = store.read(addresses[lane] + start, lane, bytes);
+          if (!store.wasKnown) missing |= 1 << lane;
+        }
+      }
+      fillRegister(values, SCRATCH.at, bits, signed, slot.words);
+      keepLanes(values, slot, mask);
+      warp.wrote(slot, mask, missing & mask, isUniform);
+    }
+  };
+}
+
+function hasOneAddress({ addresses, mask, hidden, isRigid }: Request): boolean {
+  const first = addresses[firstLane(mask)];
+  for (let lane = 0; lane < LANES; lane++) if (addresses[lane] !== first && (mask >>> lane) & 1) return false;
+  return hidden === 0 || isRigid;
+}
+
+/** A store that data may skip leaves its target unknown, unless only the same path reads it: a call's argument. */
+function storing(operation: Operation, context: Context): Handler {
+  const { type, bits, operands, procedure } = operation;
+  const elements = itemsOf(operands[1]).flatMap((item, i) =>
+    item.kind === 'sink' ? [] : { slot: context.slots.source(item, type), offset: (i * bits) / 8 },
+  );
+  const target = addressOf(operation);
+  const isResult = procedure.results.some(
+    (result) =>
+      result.kind === 'variable' && target?.kind === 'variable' && result.variable === target.variable,
+  );
+  const isArgument = isCallParameter(operation) && !isResult;
+  const bytes = Math.min(bits / 8, 4);
+
+  return (warp, { addresses, mask, hidden }, space) => {
+    const store = writable(warp, space, context);
+    if (!store) return;
+    if (hidden !== 0) return store.forgetAll();
+    const doubt = isArgument ? 0 : isResult ? warp.frames[warp.frames.length - 1].ownDoubt : warp.doubt;
+    for (const { slot, offset } of elements) {
+      const known = ~(warp.unknown[slot.index] | doubt);
+      for (let word = 0; word * 32 < bits; word++) {
+        for (let lane = 0; lane < LANES; lane++) {
+          if (((mask >>> lane) & 1) === 0) continue;
+          const value = warp.values[slot.at + word * LANES + lane];
+          store.write(addresses[lane] + offset + 4 * word, lane, bytes, value, ((known >>> lane) & 1) === 1);
+        }
+      }
+    }
+  };
+}
+
+function updating(operation: Operation, context: Context): Handler {
+  const { name, type, bits, vector, operands } = operation;
+  const reduce = reductionOf(operation);
+  if (!reduce) return overwriting((bits / 8) * vector, context);
+  const operand = context.slots.source(operands[name === 'atom' ? 2 : 1], type);
+  return (warp, { addresses, mask, hidden }, space) => {
+    const store = writable(warp, space, context);
+    if (!store) return;
+    if (hidden !== 0) return store.forgetAll();
+    const known = ~(warp.unknown[operand.index] | warp.doubt);
+    forEachLane(mask, (lane) => {
+      const value = reduce(store.read(addresses[lane], lane, 4), warp.values[operand.at + lane]);
+      store.write(addresses[lane], lane, 4, value, store.wasKnown && ((known >>> lane) & 1) === 1);
+    });
+  };
+}

@@ -1,0 +1,94 @@
+import { WINDOW_BYTES, WINDOWS } from '../machine/address-map.js';
+import { SCRATCH, type Slots, unsupported } from '../machine/slots.js';
+import { LANES } from '../machine/store.js';
+import { lanesWhere, type Slot, type Step } from '../machine/warp.js';
+import { itemsOf, type Operation, spaceOf, type Value } from '../program/operation.js';
+import { windowOf } from './addressing.js';
+import { computing, type Context, inSequence, type Lanewise } from './compute.js';
+import { add, add64, byWord, copy } from './integer-loops.js';
+import { comparing } from './predicates.js';
+
+export function decodeMove({ type, bits, vector, operands }: Operation, { slots }: Context): Step {
+  const [results, sources] = [itemsOf(operands[0]), itemsOf(operands[1])];
+  if (vector > 1 || results.length === sources.length) {
+    const moves = results.map((result, i) => moving(slots.result(result, type), sources[i], type, 0, slots));
+    return inSequence(moves) ?? unsupported();
+  }
+
+  const partBits = bits / Math.max(results.length, sources.length);
+  const partType = `b${partBits}`;
+  if (partBits < 8 || !Number.isInteger(Math.log2(partBits)) || sources.length > 4) unsupported();
+  if (results.length === 1) {
+    const parts = sources.map((source) => slots.source(source, partType));
+    return computing(packing(partBits, parts.length), slots.result(results[0], type), parts);
+  }
+  const whole = slots.source(sources[0], type);
+  const steps = results.map((result, i) =>
+    computing(unpacking(i * partBits, partBits), slots.result(result, partType), [whole]),
+  );
+  return inSequence(steps) ?? unsupported();
+}
+
+/** `cvta`, and `mapa`, for which the block's own shared memory stands in for its neighbour's. */
+export function decodeAddressConversion(operation: Operation, { slots }: Context): Step {
+  const { name, modifiers, type, operands } = operation;
+  const start = name === 'mapa' ? 0 : windowFor(operation) * WINDOW_BYTES;
+  return moving(
+    slots.result(operands[0], type),
+    operands[1],
+    type,
+    modifiers.includes('to') ? -start : start,
+    slots,
+  );
+}
+
+export function decodeIsSpace(operation: Operation, { slots }: Context): Step {
+  const window = windowFor(operation);
+  const [result, address] = [
+    slots.result(operation.operands[0], 'pred'),
+    slots.source(operation.operands[1], 'u64'),
+  ];
+  const isInside = (high: number): boolean =>
+    window ? windowOf(high) === window : windowOf(high) < WINDOWS.shared;
+  return comparing(
+    (v, a) => lanesWhere(-1, (lane) => isInside(v[a + LANES + lane])),
+    result,
+    address,
+    address,
+  );
+}
+
+function windowFor(operation: Operation): number {
+  const space = spaceOf(operation) ?? unsupported();
+  return space === 'global' ? 0 : WINDOWS[space === 'param' ? 'const' : space];
+}
+
+function moving(result: Slot, value: Value | undefined, type: string, added: number, slots: Slots): Step {
+  const source = slots.source(value, type);
+  const words = Math.min(result.words, source.words);
+  const offset = added + (value && 'offset' in value ? value.offset : 0);
+  if (offset === 0) return computing(byWord(copy, words), result, [source], 'sum');
+  return computing(words > 1 ? add64 : add, result, [source, slots.constant(BigInt(offset), words)], 'sum');
+}
+
+function packing(bits: number, count: number): Lanewise {
+  const words = Math.ceil((bits * count) / 32);
+  const mask = bits < 32 ? 2 ** bits - 1 : -1;
+  const packed = new Int32Array(SCRATCH.words * LANES);
+  return (v, d, ...parts) => {
+    packed.fill(0);
+    for (let part = 0; part < count; part++) {
+      const start = part * bits;
+      for (let i = 0; i < Math.ceil(bits / 32) * LANES; i++)
+        packed[(start >> 5) * LANES + i] |= (v[parts[part] + i] & mask) << start;
+    }
+    for (let i = 0; i < words * LANES; i++) v[d + i] = packed[i];
+  };
+}
+
+function unpacking(start: number, bits: number): Lanewise {
+  return (v, d, a) => {
+    for (let i = 0; i < Math.ceil(bits / 32) * LANES; i++)
+      v[d + i] = v[a + (start >> 5) * LANES + i] >> start;
+  };
+}

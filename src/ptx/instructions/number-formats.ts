@@ -1,0 +1,170 @@
+import { LANES } from '../machine/store.js';
+import { bitsOf, isInteger, isSigned } from '../parse/types.js';
+
+/** Moves a row of lanes between their bits, at an offset in a warp's values, and numbers. */
+export type Transfer = (values: Int32Array, at: number, numbers: Float64Array) => void;
+
+export type Rounding = 'rn' | 'rna' | 'rz' | 'rm' | 'rp';
+
+interface FloatFormat {
+  mantissa: number;
+  exponent: number;
+  /** Set where the largest exponent holds numbers and not infinity. */
+  largest?: number;
+  /** Unused low bits. */
+  padding?: number;
+}
+
+const FORMATS: Readonly<Record<string, FloatFormat | undefined>> = {
+  f32: { mantissa: 23, exponent: 8 },
+  tf32: { mantissa: 10, exponent: 8, padding: 13 },
+  f16: { mantissa: 10, exponent: 5 },
+  bf16: { mantissa: 7, exponent: 8 },
+  e5m2: { mantissa: 2, exponent: 5 },
+  e4m3: { mantissa: 3, exponent: 4, largest: 448 },
+};
+
+const double = new Float64Array(1);
+const single = new Float32Array(double.buffer);
+const words = new Int32Array(double.buffer);
+
+export const ROUND: Readonly<Record<Rounding, (value: number) => number>> = {
+  rn: (value) => (Math.abs(value % 1) === 0.5 ? 2 * Math.round(value / 2) : Math.round(value)),
+  rna: (value) => Math.sign(value) * Math.round(Math.abs(value)),
+  rz: Math.trunc,
+  rm: Math.floor,
+  rp: Math.ceil,
+};
+
+/** The bits of a literal. One in an instruction on plain bits is a float of that size. */
+export function floatBits(value: number, type: string): bigint {
+  const format = FORMATS[type] ?? FORMATS[`f${bitsOf(type)}`];
+  if (format) return BigInt(encodeFloat(value, format, 'rn') >>> 0);
+  double[0] = value;
+  return new BigUint64Array(double.buffer)[0];
+}
+
+/** Reads the element of this type that starts `shift` bits into each lane. */
+export function decoder(type: string, shift = 0): Transfer | undefined {
+  if (type === 'f32' && shift === 0) return decodeSingles;
+  if (type === 'f64') return decodeDoubles;
+  const format = FORMATS[type];
+  const decode = format ? (low: number) => decodeFloat(low >> shift, format) : integerDecoder(type);
+  if (!decode) return undefined;
+  return (values, at, numbers) => {
+    for (let lane = 0; lane < LANES; lane++)
+      numbers[lane] = decode(values[at + lane], values[at + LANES + lane]);
+  };
+}
+
+/** Writes an element of this type. With a `shift`, it joins the lower element that is there. */
+export function encoder(type: string, rounding: Rounding, shift = 0): Transfer | undefined {
+  if (type === 'f32' && rounding === 'rn' && shift === 0) return encodeSingles;
+  if (type === 'f64') return encodeDoubles;
+  const format = FORMATS[type];
+  if (!format) return isInteger(type) ? integerEncoder(type) : undefined;
+  return (values, at, numbers) => {
+    for (let lane = 0; lane < LANES; lane++)
+      values[at + lane] =
+        (shift ? values[at + lane] : 0) | (encodeFloat(numbers[lane], format, rounding) << shift);
+  };
+}
+
+export function largestOf(type: string): number {
+  const format = FORMATS[type];
+  if (!format) return Number.MAX_VALUE;
+  return format.largest ?? (2 - 2 ** -format.mantissa) * 2 ** biasOf(format);
+}
+
+/** The next double in a direction. */
+export function nextDouble(value: number, direction: number): number {
+  if (value === 0) return direction * Number.MIN_VALUE;
+  double[0] = value;
+  new BigInt64Array(double.buffer)[0] += BigInt(Math.sign(value) * direction);
+  return double[0];
+}
+
+function decodeSingles(values: Int32Array, at: number, numbers: Float64Array): void {
+  for (let lane = 0; lane < LANES; lane++) {
+    words[0] = values[at + lane];
+    numbers[lane] = single[0];
+  }
+}
+
+function encodeSingles(values: Int32Array, at: number, numbers: Float64Array): void {
+  for (let lane = 0; lane < LANES; lane++) {
+    single[0] = numbers[lane];
+    values[at + lane] = words[0];
+  }
+}
+
+function decodeDoubles(values: Int32Array, at: number, numbers: Float64Array): void {
+  for (let lane = 0; lane < LANES; lane++) {
+    words[0] = values[at + lane];
+    words[1] = values[at + LANES + lane];
+    numbers[lane] = double[0];
+  }
+}
+
+function encodeDoubles(values: Int32Array, at: number, numbers: Float64Array): void {
+  for (let lane = 0; lane < LANES; lane++) {
+    double[0] = numbers[lane];
+    values[at + lane] = words[0];
+    values[at + LANES + lane] = words[1];
+  }
+}
+
+function integerDecoder(type: string): ((low: number, high: number) => number) | undefined {
+  if (!isInteger(type)) return undefined;
+  const unused = 32 - (bitsOf(type) as number);
+  if (unused < 0) return (low, high) => (isSigned(type) ? high : high >>> 0) * 2 ** 32 + (low >>> 0);
+  return isSigned(type) ? (low) => (low << unused) >> unused : (low) => (low << unused) >>> unused;
+}
+
+/** Saturates. NaN is 0, except that 64-bit results get their top bit. */
+function integerEncoder(type: string): Transfer {
+  const bits = bitsOf(type) as number;
+  const [least, limit] = isSigned(type) ? [-(2 ** (bits - 1)), 2 ** (bits - 1)] : [0, 2 ** bits];
+  return (values, at, numbers) => {
+    for (let lane = 0; lane < LANES; lane++) {
+      const value = Math.max(numbers[lane], least);
+      const isTooLarge = value >= limit;
+      values[at + lane] = isTooLarge ? (bits > 32 ? -1 : limit - 1) : value;
+      if (bits <= 32) continue;
+      const high = isTooLarge ? limit / 2 ** 32 - 1 : Math.floor(value / 2 ** 32);
+      values[at + LANES + lane] = Number.isNaN(value) ? 2 ** 31 : high;
+    }
+  };
+}
+
+function biasOf({ exponent }: FloatFormat): number {
+  return 2 ** (exponent - 1) - 1;
+}
+
+function decodeFloat(padded: number, format: FloatFormat): number {
+  const { mantissa, exponent, largest, padding = 0 } = format;
+  const bits = padded >>> padding;
+  const fraction = bits & (2 ** mantissa - 1);
+  const power = (bits >>> mantissa) & (2 ** exponent - 1);
+  const sign = (bits >>> (mantissa + exponent)) & 1 ? -1 : 1;
+  if (power === 2 ** exponent - 1 && !largest) return fraction ? NaN : sign * Infinity;
+  const size =
+    (power ? fraction + 2 ** mantissa : fraction) * 2 ** (Math.max(power, 1) - biasOf(format) - mantissa);
+  return largest && size > largest ? NaN : sign * size;
+}
+
+function encodeFloat(value: number, format: FloatFormat, rounding: Rounding): number {
+  const { mantissa, exponent, largest, padding = 0 } = format;
+  const notANumber = 2 ** (mantissa + exponent) - 1;
+  if (Number.isNaN(value)) return notANumber << padding;
+  double[0] = value;
+  const isNegative = words[1] < 0;
+  const power = Math.max(((words[1] >>> 20) & 0x7ff) - 1023, 1 - biasOf(format));
+  const steps = Math.abs(ROUND[rounding](value / 2 ** (power - mantissa)));
+  // A carry out of the mantissa raises the exponent, as it should.
+  const size = (power + biasOf(format) - 1) * 2 ** mantissa + steps;
+  const infinity = largest ? notANumber : (2 ** exponent - 1) * 2 ** mantissa;
+  const roundsInward = rounding === 'rz' || rounding === (isNegative ? 'rp' : 'rm');
+  const bits = Math.min(size, roundsInward && Number.isFinite(value) ? infinity - 1 : infinity);
+  return (bits | (isNegative ? notANumber + 1 : 0)) << padding;
+}

@@ -1,0 +1,144 @@
+import { SCRATCH, type Slots, SPARE, unsupported } from '../machine/slots.js';
+import type { Slot, Step, Warp } from '../machine/warp.js';
+import { isInteger } from '../parse/types.js';
+import { itemsOf, type Operation, type Value } from '../program/operation.js';
+import { type Comparison, comparisonOf, floatTest } from './comparisons.js';
+import { type Context, inSequence, keepLanes } from './compute.js';
+import { elementsOf } from './float.js';
+import { byWord, select } from './integer-loops.js';
+import { floatBits } from './number-formats.js';
+
+/** A predicate operand. `flip` is -1 when it is negated. */
+export interface Condition {
+  slot: Slot;
+  flip: number;
+}
+
+const LOGIC = ['and', 'or', 'xor'];
+const OUTCOME: Condition = { slot: { ...SPARE, words: 0 }, flip: 0 };
+
+export function conditionOf(value: Value | undefined, slots: Slots): Condition {
+  return { slot: slots.source(value, 'pred'), flip: value?.kind === 'register' && value.negated ? -1 : 0 };
+}
+
+export function setPredicate(
+  warp: Warp,
+  result: Slot,
+  lanes: number,
+  truth: number,
+  hidden: number,
+  isUniform = false,
+): void {
+  warp.values[result.at] = (warp.values[result.at] & ~lanes) | (truth & lanes & ~hidden);
+  warp.wrote(result, lanes, hidden & lanes, isUniform);
+}
+
+export function decodePredicateLogic({ name, operands }: Operation, { slots }: Context): Step {
+  const [result, a] = [slots.result(operands[0], 'pred'), conditionOf(operands[1], slots)];
+  if (LOGIC.includes(name)) return combining(name, result, a, conditionOf(operands[2], slots));
+  if (name !== 'mov' && name !== 'not') unsupported();
+  const source = name === 'not' ? negated(a) : a;
+  return combining('and', result, source, source);
+}
+
+/** `setp`, whose second result is the opposite, or that of the upper halves of packed operands. */
+export function decodeSetp(operation: Operation, { slots }: Context): Step {
+  const { modifiers, type, operands } = operation;
+  const results = itemsOf(operands[0]).map((item) => slots.result(item, 'pred'));
+  const [a, b] = [1, 2].map((i) => slots.source(operands[i], type));
+  const logic = modifiers.find((modifier) => LOGIC.includes(modifier));
+  const { element, shifts } = elementsOf(type);
+  const compare = (result: Slot, shift: number): Step =>
+    comparing(comparisonOf(modifiers, element, shift), result, a, b);
+  if (results.length === 1 && !logic) return compare(results[0], 0);
+
+  const other = logic && conditionOf(operands[3], slots);
+  const steps = results.map((result, i) => {
+    const outcome = i === 1 && shifts.length === 1 ? negated(OUTCOME) : OUTCOME;
+    return [
+      compare(OUTCOME.slot, shifts[i] ?? 0),
+      combining(logic ?? 'and', result, outcome, other || outcome),
+    ];
+  });
+  // The first result may be the predicate that both are combined with.
+  const clobbers = other && other.slot.index === results[0].index;
+  return inSequence((clobbers ? steps.reverse() : steps).flat()) ?? unsupported();
+}
+
+export function decodeSet(operation: Operation, context: Context): Step {
+  const { modifiers, types, operands } = operation;
+  const { slots } = context;
+  const [to, from] = types;
+  if (types.length !== 2 || from.endsWith('x2')) unsupported();
+  const [a, b] = [1, 2].map((i) => slots.source(operands[i], from));
+  const logic = modifiers.find((modifier) => LOGIC.includes(modifier));
+  const [yes, no] = [isInteger(to) ? -1n : floatBits(1, to), 0n].map((value) => slots.constant(value, 1));
+  return inSequence([
+    comparing(comparisonOf(modifiers, from), OUTCOME.slot, a, b),
+    logic ? combining(logic, OUTCOME.slot, OUTCOME, conditionOf(operands[3], slots)) : undefined,
+    selecting(slots.result(operands[0], to), yes, no, OUTCOME),
+  ]) as Step;
+}
+
+export function decodeSelect({ name, types, operands }: Operation, { slots }: Context): Step {
+  const result = slots.result(operands[0], types[0]);
+  const [a, b] = [1, 2].map((i) => slots.source(operands[i], types[0]));
+  if (name === 'selp') return selecting(result, a, b, conditionOf(operands[3], slots));
+  const tested = slots.source(operands[3], types[1]);
+  const test = comparing(comparisonOf(['ge'], types[1]), OUTCOME.slot, tested, slots.constant(0n, 1));
+  return inSequence([test, selecting(result, a, b, OUTCOME)]) as Step;
+}
+
+export function decodeTestp({ modifiers, type, operands }: Operation, { slots }: Context): Step {
+  const source = slots.source(operands[1], type);
+  return comparing(floatTest(modifiers[0], type), slots.result(operands[0], 'pred'), source, source);
+}
+
+function negated({ slot, flip }: Condition): Condition {
+  return { slot, flip: ~flip };
+}
+
+export function comparing(comparison: Comparison, result: Slot, a: Slot, b: Slot): Step {
+  return (warp, lanes) => {
+    const hidden = (warp.unknown[a.index] | warp.unknown[b.index]) & lanes;
+    if (hidden !== lanes) setPredicate(warp, result, lanes, comparison(warp.values, a.at, b.at), hidden);
+    else warp.forget(result, lanes, warp.isUniform(a, lanes) && warp.isUniform(b, lanes));
+  };
+}
+
+/** One known operand can settle an `and` or an `or`. */
+function combining(logic: string, result: Slot, a: Condition, b: Condition): Step {
+  const [isAnd, isOr] = [logic === 'and', logic === 'or'];
+  return (warp, lanes) => {
+    const { values, unknown } = warp;
+    const x = values[a.slot.at] ^ a.flip;
+    const y = values[b.slot.at] ^ b.flip;
+    const xHidden = unknown[a.slot.index];
+    const yHidden = unknown[b.slot.index];
+    const settled = isAnd ? (~x & ~xHidden) | (~y & ~yHidden) : isOr ? (x & ~xHidden) | (y & ~yHidden) : 0;
+    const hidden = (xHidden | yHidden) & ~settled & lanes;
+    const isUniform = hidden !== 0 && warp.isUniform(a.slot, hidden) && warp.isUniform(b.slot, hidden);
+    setPredicate(warp, result, lanes, isAnd ? x & y : isOr ? x | y : x ^ y, hidden, isUniform);
+  };
+}
+
+function selecting(result: Slot, first: Slot, second: Slot, { slot, flip }: Condition): Step {
+  const [a, b] = flip ? [second, first] : [first, second];
+  const lanewise = byWord(select, result.words);
+  return (warp, lanes) => {
+    const { values, unknown } = warp;
+    const takesA = values[slot.at];
+    const undecided = unknown[slot.index] & lanes;
+    const hidden = (undecided | (takesA & unknown[a.index]) | (~takesA & unknown[b.index])) & lanes;
+    const isRigid =
+      hidden === lanes &&
+      warp.isUniform(slot, lanes) &&
+      (undecided
+        ? warp.isUniform(a, lanes) && warp.isUniform(b, lanes)
+        : warp.isRigid(takesA & lanes ? a : b, lanes));
+    const isWhole = lanes === warp.launched;
+    lanewise(values, isWhole ? result.at : SCRATCH.at, a.at, b.at, slot.at, 0);
+    if (!isWhole) keepLanes(values, result, lanes);
+    warp.wrote(result, lanes, hidden, isRigid);
+  };
+}

@@ -1,0 +1,121 @@
+import { type Dim3, volume } from '../../language/dims.js';
+import { formatCount } from '../../language/format.js';
+import type { Context } from '../instructions/compute.js';
+import type { Flow } from '../program/flow.js';
+import type { Operation } from '../program/operation.js';
+import { enter } from './calls.js';
+import { Code } from './compile.js';
+import { Halt } from './halt.js';
+import type { Routine } from './routine.js';
+import { type Geometry, specialRegister } from './special-registers.js';
+import { LANES } from './store.js';
+import { type Slot, Warp } from './warp.js';
+
+/** Instructions after which a warp lets the others run, in case it spins on what one of them will write. */
+const TURN = 20_000;
+
+/** Runs the blocks of one launch, one at a time. */
+export class Machine {
+  readonly code: Code;
+  private readonly kernel: Routine;
+  private readonly warps: Warp[] = [];
+  private readonly blockRegisters: { slot: Slot; valueIn: (index: Dim3) => number }[] = [];
+  /** For each slot, the lanes that are unknown when a warp starts. */
+  private readonly unknownAtStart: Int32Array;
+
+  constructor(
+    flows: Flow[],
+    private readonly context: Context,
+    geometry: Geometry,
+    private readonly instructionLimit: number,
+  ) {
+    this.code = new Code(flows, context);
+    this.kernel = this.code.routines.get(flows[0].procedure) as Routine;
+    const { slots } = context;
+    const constants = slots.initialValues();
+    const threads = volume(geometry.block);
+    for (let first = 0; first < threads; first += LANES)
+      this.warps.push(new Warp(first / LANES, (-1 >>> Math.max(0, first + LANES - threads)) | 0, constants));
+
+    this.unknownAtStart = new Int32Array(constants.length / LANES);
+    for (const { index } of slots.registers.values()) this.unknownAtStart[index] = -1;
+    for (const [name, slot] of slots.specials) {
+      const special = specialRegister(name, geometry);
+      if (!special) this.unknownAtStart[slot.index] = -1;
+      else if ('ofBlock' in special) this.blockRegisters.push({ slot, valueIn: special.ofBlock });
+      else
+        for (const { values, index } of this.warps)
+          for (let lane = 0; lane < LANES; lane++)
+            values[slot.at + lane] = special.ofThread(index * LANES + lane);
+    }
+  }
+
+  /** Returns the warp instructions that the block took. What else it did is in the counters. */
+  run(index: Dim3): number {
+    const { block } = this.context;
+    this.code.counters.clear();
+    block.start(this.warps.length);
+    for (const warp of this.warps) this.start(warp, index);
+
+    while (block.runningWarps > 0) {
+      let hasMoved = false;
+      for (const warp of this.warps) {
+        if (warp.frames.length === 0 || (warp.wait && !warp.wait.isOver())) continue;
+        this.advance(warp);
+        hasMoved = true;
+      }
+      if (hasMoved) continue;
+      // What they wait for is outside this block or not modelled, so one of them goes on without it.
+      const waiting = this.warps.filter(({ frames }) => frames.length > 0);
+      this.advance(waiting.find(({ wait }) => wait?.isLoose) ?? waiting[0]);
+    }
+    return block.warpInstructions;
+  }
+
+  private start(warp: Warp, index: Dim3): void {
+    warp.unknown.set(this.unknownAtStart);
+    warp.rigid.set(this.unknownAtStart);
+    warp.local.forgetAll();
+    warp.frames.length = warp.doubt = warp.mayHaveExited = 0;
+    warp.live = warp.launched;
+    warp.wait = undefined;
+    for (const { slot, valueIn } of this.blockRegisters)
+      warp.values.fill(valueIn(index), slot.at, slot.at + LANES);
+    enter(warp, this.kernel, warp.launched, this.context);
+  }
+
+  /** Runs a warp until it waits, ends, or has had its turn. */
+  private advance(warp: Warp): void {
+    const { block } = this.context;
+    const { counters } = this.code;
+    const { frames } = warp;
+    warp.wait?.finish?.();
+    warp.wait = undefined;
+
+    for (let left = TURN; left > 0 && !warp.wait;) {
+      const frame = frames[frames.length - 1];
+      const { stretch, lanes } = frame;
+      if (!stretch) {
+        frames.pop();
+        frame.onReturn?.();
+        if (frames.length > 0) continue;
+        block.runningWarps--;
+        return;
+      }
+      const { steps, operations } = stretch;
+      warp.doubt = (frame.ownDoubt | frame.callerDoubt | warp.mayHaveExited) & lanes;
+      if (frame.ownDoubt !== 0) frame.noteDetour(stretch, frame.ownDoubt);
+      counters.issue(stretch.counter, lanes, warp.doubt);
+      for (let i = 0; i < steps.length; i++) steps[i](warp, lanes);
+      stretch.leave(warp, frame);
+      left -= operations.length;
+      block.warpInstructions += operations.length;
+      if (block.warpInstructions > this.instructionLimit) this.giveUp(operations[operations.length - 1]);
+    }
+  }
+
+  private giveUp(operation: Operation): never {
+    const message = `one block ran more than ${formatCount(this.instructionLimit)} warp instructions, so the loop here may never end`;
+    throw new Halt('limit', message, operation);
+  }
+}

@@ -1,0 +1,97 @@
+export const LANES = 32;
+
+/** CUDA's limit on a thread's local memory, which is more than any shared or constant memory too. */
+const MOST_BYTES = 512 * 1024;
+export const WHOLE_WORD = 0b1111;
+
+/** Words of all lanes, on their way into or out of a call. */
+export interface Parcel {
+  words: Int32Array;
+  known: Uint8Array;
+}
+
+/** A memory that knows which of its bytes are known. A private one has a copy for each lane. */
+export class Store {
+  /** Whether the last `read` found only known bytes. */
+  wasKnown = false;
+  holdsKnown = false;
+
+  private words = new Int32Array(0);
+  /** For each word, one bit a byte. */
+  private known = new Uint8Array(0);
+
+  constructor(private readonly isPrivate = false) {}
+
+  /** Up to 4 bytes, in the low bits of the result. */
+  read(address: number, lane: number, bytes: number): number {
+    const at = this.indexOf(address, lane, bytes);
+    if (at < 0 || at >= this.words.length) {
+      this.wasKnown = false;
+      return 0;
+    }
+    const wanted = (WHOLE_WORD >> (4 - bytes)) << (address & 3);
+    this.wasKnown = (this.known[at] & wanted) === wanted;
+    return this.words[at] >> ((address & 3) * 8);
+  }
+
+  write(address: number, lane: number, bytes: number, value: number, isKnown: boolean): void {
+    const at = this.indexOf(address, lane, bytes);
+    if (at < 0) return;
+    if (at >= this.words.length) this.grow(at);
+    const shift = (address & 3) * 8;
+    const bits = (-1 >>> (32 - 8 * bytes)) << shift;
+    const flags = (WHOLE_WORD >> (4 - bytes)) << (address & 3);
+    this.words[at] = (this.words[at] & ~bits) | ((value << shift) & bits);
+    this.known[at] = isKnown ? this.known[at] | flags : this.known[at] & ~flags;
+    this.holdsKnown ||= isKnown;
+  }
+
+  /** Writes the same bytes for all lanes. */
+  writeInteger(address: number, bytes: number, value: bigint, isKnown = true): void {
+    for (let byte = 0; byte < bytes; byte++)
+      this.write(address + byte, 0, 1, Number(BigInt.asUintN(8, value >> BigInt(8 * byte))), isKnown);
+  }
+
+  /** Of a private memory. */
+  copyOut(address: number, rows: number): Parcel {
+    const at = (address >> 2) * LANES;
+    return { words: this.words.slice(at, at + rows * LANES), known: this.known.slice(at, at + rows * LANES) };
+  }
+
+  /** What the parcel lacks is unknown. */
+  copyIn(address: number, rows: number, lanes: number, parcel?: Parcel): void {
+    if (address + 4 * rows > MOST_BYTES) return;
+    const at = (address >> 2) * LANES;
+    if (at + rows * LANES > this.words.length) this.grow(at + rows * LANES);
+    for (let i = 0; i < rows * LANES; i++) {
+      if (((lanes >>> i) & 1) === 0) continue;
+      this.words[at + i] = parcel?.words[i] ?? 0;
+      this.known[at + i] = parcel?.known[i] ?? 0;
+    }
+    this.holdsKnown = true;
+  }
+
+  forget(address: number, lane: number, bytes: number): void {
+    if (!this.holdsKnown) return;
+    for (let at = 0; at < bytes; at += 4) this.write(address + at, lane, Math.min(bytes, 4), 0, false);
+  }
+
+  forgetAll(): void {
+    if (this.holdsKnown) this.known.fill(0);
+    this.holdsKnown = false;
+  }
+
+  /** Negative for an address that holds nothing, or a value that straddles two words. */
+  private indexOf(address: number, lane: number, bytes: number): number {
+    if (!(address >= 0 && address < MOST_BYTES) || (address & 3) + bytes > 4) return -1;
+    return this.isPrivate ? (address >> 2) * LANES + lane : address >> 2;
+  }
+
+  private grow(at: number): void {
+    const { words, known } = this;
+    this.words = new Int32Array(2 * at + LANES);
+    this.known = new Uint8Array(2 * at + LANES);
+    this.words.set(words);
+    this.known.set(known);
+  }
+}

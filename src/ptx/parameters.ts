@@ -1,0 +1,68 @@
+import type { Kernel } from '../kernel/kernel.js';
+import type { Variable } from './parse/syntax.js';
+import { addressOf, itemsOf, type Operation, type Program } from './program/operation.js';
+
+/** A kernel's parameter, with what its code shows of it. */
+export interface Parameter {
+  variable: Variable;
+  /** The type that the kernel reads at each offset. */
+  fields: Map<number, string>;
+  /** The offsets whose values it uses as addresses. */
+  pointers: Set<number>;
+}
+
+export function parametersOf(variables: Variable[], { procedures: [kernel] }: Program): Parameter[] {
+  const parameters = new Map(
+    variables.map((variable) => [
+      variable,
+      { variable, fields: new Map<number, string>(), pointers: new Set(variable.isPointer ? [0] : []) },
+    ]),
+  );
+  const readers = new Map<number, Operation>();
+  const aliases = new Map<number, Variable>();
+  for (const operation of kernel.operations) {
+    const { name, instruction, operands } = operation;
+    for (const id of instruction.reads) if (!readers.has(id) || name === 'cvta') readers.set(id, operation);
+    if (name === 'mov' && operands[1]?.kind === 'variable')
+      aliases.set(instruction.writes[0], operands[1].variable);
+  }
+
+  for (const operation of kernel.operations) {
+    const address = operation.name === 'ld' ? addressOf(operation) : undefined;
+    if (address?.kind !== 'variable' && address?.kind !== 'register') continue;
+    const variable = address.kind === 'variable' ? address.variable : aliases.get(address.register.id);
+    const parameter = variable && parameters.get(variable);
+    if (!parameter || operation.bits < 8 || operation.bits > 64) continue;
+    itemsOf(operation.operands[0]).forEach((item, index) => {
+      const reader = item.kind === 'register' ? readers.get(item.register.id) : undefined;
+      if (!reader) return;
+      const offset = address.offset + (index * operation.bits) / 8;
+      // LLVM loads every parameter as plain bits, so only its use tells a float.
+      const isFloat = reader.type === `f${operation.bits}`;
+      parameter.fields.set(offset, isFloat ? reader.type : operation.type);
+      if (reader.name === 'cvta') parameter.pointers.add(offset);
+    });
+  }
+  return [...parameters.values()];
+}
+
+/** The parameter list, as a hint: `args: [ptr, ptr, u32]`. */
+export function describeParameters({ name }: Kernel, parameters: Parameter[]): string {
+  if (parameters.length === 0) return 'it has no parameters, so leave args out';
+  const signature = /\((.+)\)$/.exec(name)?.[1];
+  const list = parameters.map(describeParameter).join(',');
+  const structures = parameters.some(({ variable }) => variable.isArray);
+  return [
+    `its parameters are ${list}${signature ? ` (${signature})` : ''}`,
+    `give them with --args or args: ptr for a buffer, else a number`,
+    ...(structures ? ['a structure is a list of its fields, such as [ptr,8,u8:1], or unknown'] : []),
+  ].join('; ');
+}
+
+function describeParameter({ variable, fields, pointers }: Parameter): string {
+  const typeAt = (offset: number): string =>
+    pointers.has(offset) ? 'ptr' : (fields.get(offset) ?? variable.type);
+  if (!variable.isArray) return typeAt(0);
+  const read = [...fields.keys()].sort((a, b) => a - b).map((offset) => `${typeAt(offset)} at ${offset}`);
+  return `[${variable.bytes} bytes${read.length > 0 ? `: ${read.join(', ')}` : ''}]`;
+}

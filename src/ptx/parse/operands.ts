@@ -1,0 +1,100 @@
+import { collecting } from '../../language/errors.js';
+import { type Expression, parseExpression } from '../../language/expression.js';
+import type { Operand } from './syntax.js';
+
+const NAME = /^(!?)\s*([A-Za-z_$%][\w$]*(?:\.\w+)?)\s*(?:([+-][^]*)|\[\s*(\d+)\s*\])?$/;
+const INTEGER = /^(-?)(0[xX][\da-fA-F]+|0[bB][01]+|0[0-7]*|[1-9]\d*)U?$/;
+const HEX_FLOAT = /^(-?)0(?:f([\da-f]{8})|d([\da-f]{16}))$/i;
+const DECIMAL_FLOAT = /^-?(?:\d+\.\d*|\.\d+|\d+(?=e))(?:e[+-]?\d+)?$/i;
+const GROUPS: Record<string, 'address' | 'vector' | 'list' | undefined> = {
+  '[]': 'address',
+  '{}': 'vector',
+  '()': 'list',
+};
+const DEEPEST_GROUP = 4;
+const UNREADABLE: Operand = { kind: 'unreadable' };
+
+export function parseOperands(text: string, depth = 0): Operand[] {
+  const operands: Operand[] = [];
+  let start = 0;
+  let open = 0;
+  for (let at = 0; at <= text.length; at++) {
+    const character = text[at];
+    if (character === '[' || character === '{' || character === '(') open++;
+    else if (character === ']' || character === '}' || character === ')') open--;
+    else if (at === text.length || (character === ',' && open === 0)) {
+      const item = text.slice(start, at).trim();
+      if (item) operands.push(parseOperand(item, depth));
+      start = at + 1;
+    }
+  }
+  return operands;
+}
+
+export function parseOperand(text: string, depth = 0): Operand {
+  const name = NAME.exec(text);
+  if (name && name[2] !== 'WARP_SZ') {
+    const offset = name[3] ? constant(name[3].replace(/^\+\s*/, '')) : 0n;
+    if (offset === undefined || name[4]) return UNREADABLE;
+    return {
+      kind: 'name',
+      name: name[2],
+      negated: name[1] === '!',
+      offset: Number(BigInt.asIntN(64, offset)),
+    };
+  }
+  const kind = GROUPS[text[0] + text.at(-1)];
+  const value = kind && (kind !== 'list' || /[,%]/.test(text)) ? undefined : constant(text);
+  if (value !== undefined) return { kind: 'integer', value };
+  if (depth === DEEPEST_GROUP) return UNREADABLE;
+  if (kind) return { kind, items: parseOperands(text.slice(1, -1), depth + 1) };
+  if (text.includes('|')) return { kind: 'pair', items: parseOperands(text.replace('|', ','), depth + 1) };
+  return parseFloatLiteral(text);
+}
+
+function parseFloatLiteral(text: string): Operand {
+  const hex = HEX_FLOAT.exec(text);
+  if (!hex) return DECIMAL_FLOAT.test(text) ? { kind: 'float', value: Number(text) } : UNREADABLE;
+  const bytes = Buffer.from(hex[2] ?? hex[3], 'hex');
+  if (hex[1]) bytes[0] ^= 0x80;
+  const value = hex[2] ? bytes.readFloatBE() : bytes.readDoubleBE();
+  return {
+    kind: 'float',
+    value,
+    literal: { bits: bytes.length * 8, value: BigInt(`0x${bytes.toString('hex')}`) },
+  };
+}
+
+/** An integer, or the constant expression that inline assembly may have in its place. */
+function constant(text: string): bigint | undefined {
+  const literal = INTEGER.exec(text);
+  if (literal) return BigInt(literal[2].replace(/^0(?=\d)/, '0o')) * (literal[1] ? -1n : 1n);
+  if (HEX_FLOAT.test(text) || DECIMAL_FLOAT.test(text) || text.includes('%')) return undefined;
+  const expression = collecting([], () => parseExpression(text));
+  return expression && evaluate(expression);
+}
+
+function evaluate(node: Expression): bigint | undefined {
+  if (node.kind === 'name') return node.name === 'WARP_SZ' ? 32n : undefined;
+  if (node.kind === 'number') return INTEGER.test(node.digits) ? constant(node.digits) : undefined;
+  if (node.kind === 'unary') {
+    const operand = evaluate(node.operand);
+    if (operand === undefined) return undefined;
+    return { '-': -operand, '+': operand, '~': ~operand, '!': BigInt(!operand) }[node.operator];
+  }
+  if (node.kind !== 'binary') return undefined;
+  const [a, b] = [evaluate(node.left), evaluate(node.right)];
+  if (a === undefined || b === undefined) return undefined;
+  const results: Record<string, bigint | undefined> = {
+    '+': a + b,
+    '-': a - b,
+    '*': a * b,
+    '/': b ? a / b : undefined,
+    '<<': a << (b & 63n),
+    '>>': a >> (b & 63n),
+    '&': a & b,
+    '|': a | b,
+    '^': a ^ b,
+  };
+  return results[node.operator];
+}

@@ -1,0 +1,66 @@
+import type { Operation, Procedure } from './operation.js';
+import { type LoopSpan, orderNodes } from './order.js';
+
+/** A procedure's control flow. Its segments stand in the order that lanes wait for each other in. */
+export interface Flow {
+  procedure: Procedure;
+  segments: Segment[];
+  loops: LoopSpan[];
+}
+
+/** Operations that run one after the other. Only the last can branch, call or wait for other warps. */
+export interface Segment {
+  operations: Operation[];
+  /** The targets of its last operation, then where the other lanes go. The procedure's end has none. */
+  successors: number[];
+  /** Every path from here aborts the launch. */
+  doomed: boolean;
+}
+
+const LEAVES = new Set(['ret', 'exit', 'trap']);
+const PAUSES = new Set(['call', 'bar', 'barrier', 'mbarrier']);
+
+export function flowOf(procedure: Procedure): Flow {
+  const { operations } = procedure;
+  const starts = segmentStarts(operations);
+  const nodeAt = new Map(starts.map((start, node) => [start, node]));
+  const runs = starts.map((start, node) => operations.slice(start, starts[node + 1]));
+
+  const successors = runs.map((run, node) => {
+    const last = run.at(-1);
+    if (!last) return [];
+    const targets = LEAVES.has(last.name) ? [operations.length] : last.targets;
+    const nodes = targets?.map((target) => nodeAt.get(target) as number) ?? [];
+    return targets && !last.guard ? nodes : [...nodes, node + 1];
+  });
+  const { order, loops } = orderNodes(successors);
+  const positionOf = new Map(order.map((node, position) => [node, position]));
+
+  const segments = order.map((node) => ({
+    operations: runs[node] ?? [],
+    successors: successors[node].map((to) => positionOf.get(to) as number),
+    doomed: false,
+  }));
+  for (const segment of segments.toReversed()) {
+    const last = segment.operations.at(-1);
+    const { successors: next } = segment;
+    segment.doomed =
+      (last !== undefined && !last.guard && aborts(last)) ||
+      (next.length > 0 && next.every((to) => segments[to].doomed));
+  }
+  return { procedure, segments, loops };
+}
+
+export function aborts({ name, call }: Operation): boolean {
+  return name === 'trap' || call?.name === '__assertfail';
+}
+
+/** The last start is the procedure's end, an empty segment. */
+function segmentStarts(operations: Operation[]): number[] {
+  const starts = new Set([0, operations.length]);
+  operations.forEach(({ name, targets }, at) => {
+    if (targets || LEAVES.has(name) || PAUSES.has(name)) starts.add(at + 1);
+    for (const target of targets ?? []) starts.add(target);
+  });
+  return [...starts].sort((a, b) => a - b);
+}

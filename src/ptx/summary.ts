@@ -1,0 +1,145 @@
+import { roundUp, sum } from '../language/arithmetic.js';
+import { type Caveat, caveatsOf } from '../language/caveats.js';
+import { volume } from '../language/dims.js';
+import { defined, groupBy } from '../language/records.js';
+import { adviseCoalescing } from '../warp/advice.js';
+import { footprintOf } from '../warp/footprint.js';
+import { layoutsFromAddresses } from '../warp/layout.js';
+import type { Recorder } from '../warp/recorder.js';
+import type { Access, Branch, Divergence, Footprint, Sampling } from '../warp/simulation.js';
+import { countsOf, type Issued, workOf } from './counts.js';
+import type { Execution, Unmodelled } from './execution.js';
+import type { Code } from './machine/compile.js';
+import { ACTIVE_LANES, DOUBTFUL_LANES, DOUBTFUL_WARPS, WARPS } from './machine/counters.js';
+import { LANES } from './machine/store.js';
+import type { Operation } from './program/operation.js';
+import type { Tallies } from './tallies.js';
+
+/** A launch that has run. */
+export interface Run {
+  code: Code;
+  /** The counters of `code`, scaled to the launch. */
+  totals: Float64Array;
+  recorder: Recorder;
+  tallies: Tallies;
+  blocks: Execution['blocks'];
+  sampling?: Sampling;
+}
+
+export function summarise(run: Run): Execution {
+  const { code, recorder, tallies, blocks, sampling } = run;
+  const unmodelled = unmodelledOf(run);
+  const openLoops = [...code.openLoops];
+  const inexact =
+    caveatsOf(sampling && 'sampled', unmodelled.length + openLoops.length > 0 && 'partial') ?? [];
+  const issued = issuedOf(run);
+
+  const made = tallies.accesses
+    .map((entry) => ({ ...entry, access: entry.tally.access(), skippable: recorder.counts[entry.skippable] }))
+    .filter(({ access }) => access.requests > 0);
+  const assembled = made.filter(({ shape }) => shape.assembled);
+  const accesses = adviseCoalescing(
+    assembled.map(({ access }) => access),
+    recorder.blockDims,
+  );
+  assembled.forEach(({ operations }, i) =>
+    operations.forEach((operation) => issued.get(operation)?.accesses.push(accesses[i])),
+  );
+
+  const executed = [...issued.values()].sort((a, b) => a.instruction.index - b.instruction.index);
+  const assumed = accesses.some(({ caveats }) => caveats?.includes('assumed-rule'));
+  const counted = made.filter(({ shape }) => shape.counted);
+  const counts = countsOf(
+    counted,
+    executed,
+    openLoops.length === 0,
+    assumed ? [...inexact, 'assumed-rule'] : inexact,
+  );
+  const divergence = divergenceOf(run, issued, inexact);
+  const dependsOnData = [counts, divergence, ...accesses].some(({ caveats }) =>
+    caveats?.includes('data-dependent'),
+  );
+  return defined({
+    accesses: accesses.toSorted(inSourceOrder),
+    layouts: layoutsFromAddresses(assembled.map(({ tally }) => tally)),
+    divergence,
+    footprint: withCaveats(footprintOf([recorder]), inexact),
+    work: workOf(executed),
+    sampling,
+    caveats: caveatsOf(...inexact, dependsOnData && 'data-dependent'),
+    counts,
+    executed,
+    blocks,
+    unmodelled,
+    openLoops,
+  });
+}
+
+function issuedOf({ code, totals }: Run): Map<Operation, Issued> {
+  const issued = new Map<Operation, Issued>();
+  for (const { operations, counter } of code.stretches()) {
+    if (totals[counter + WARPS] <= 0) continue;
+    for (const operation of operations) {
+      const passed = code.guards.get(operation) ?? counter;
+      issued.set(operation, {
+        instruction: operation.instruction,
+        warps: totals[counter + WARPS],
+        lanes: totals[passed + ACTIVE_LANES],
+        doubtfulWarps: totals[counter + DOUBTFUL_WARPS],
+        doubtfulLanes: totals[passed + DOUBTFUL_LANES],
+        accesses: [],
+        branch: undefined,
+      });
+    }
+  }
+  return issued;
+}
+
+function unmodelledOf({ code, totals }: Run): Unmodelled[] {
+  const ran = [...code.unmodelled].flatMap(([{ call, instruction, place }, counter]) => {
+    const opcode = call ? `call ${call.name}` : instruction.opcode;
+    return totals[counter + WARPS] > 0 ? { opcode, ...place, warps: totals[counter + WARPS] } : [];
+  });
+  const alike = groupBy(ran, ({ opcode, location }) => [opcode, location.file, location.line].join());
+  return [...alike.values()].map((copies) => ({
+    ...copies[0],
+    warps: Math.round(sum(copies, ({ warps }) => warps)),
+  }));
+}
+
+function divergenceOf(
+  { code, totals, tallies, recorder }: Run,
+  issued: Map<Operation, Issued>,
+  inexact: Caveat[],
+): Divergence {
+  const branches: Branch[] = [];
+  for (const { tally, operations } of tallies.branches.values()) {
+    const branch = tally.result();
+    if (branch.divergentWarps === 0) continue;
+    branches.push(branch);
+    for (const operation of operations) {
+      const issue = issued.get(operation);
+      if (issue) issue.branch = branch;
+    }
+  }
+  const total = (counter: number): number =>
+    sum(code.stretches(), (stretch) => stretch.operations.length * totals[stretch.counter + counter]);
+  // The lanes that a partial warp lacks are not idle because of any branch.
+  const threads = volume(recorder.blockDims);
+  const lanesPerWarp = (LANES * threads) / roundUp(threads, LANES);
+  const isDoubtful = branches.some(({ divergentWarps }) => divergentWarps === undefined);
+  return defined({
+    activeShare: Math.min(1, total(ACTIVE_LANES) / (lanesPerWarp * total(WARPS)) || 1),
+    branches: branches.toSorted(inSourceOrder),
+    caveats: caveatsOf(...inexact, isDoubtful && 'data-dependent'),
+  });
+}
+
+function withCaveats(footprint: Footprint | undefined, inexact: Caveat[]): Footprint | undefined {
+  return footprint && defined({ ...footprint, caveats: caveatsOf(...(footprint.caveats ?? []), ...inexact) });
+}
+
+function inSourceOrder(a: Access | Branch, b: Access | Branch): number {
+  const [first, second] = [a.location?.file ?? '', b.location?.file ?? ''];
+  return first === second ? (a.location?.line ?? 0) - (b.location?.line ?? 0) : first < second ? -1 : 1;
+}

@@ -1,0 +1,100 @@
+import { defined } from '../language/records.js';
+import type { BranchTally } from '../warp/branch-tally.js';
+import { bitCount } from '../warp/lanes.js';
+import type { Recorder } from '../warp/recorder.js';
+import type { Tally } from '../warp/tally.js';
+import type { Place } from './execution.js';
+import type { Region } from './machine/address-map.js';
+import type { AccessShape, BranchProbe, Meter, Probe } from './machine/meter.js';
+import type { Operation } from './program/operation.js';
+
+export interface AccessTally {
+  tally: Tally;
+  shape: AccessShape;
+  operations: Set<Operation>;
+  /** The counter of the requests that data may skip altogether. */
+  skippable: number;
+}
+
+const WORD_BYTES = 4;
+
+/** Feeds the bank and sector rules. The copies that unrolling makes of one access or branch share a tally. */
+export class Tallies implements Meter {
+  readonly accesses: AccessTally[] = [];
+  readonly branches = new Map<Place, { tally: BranchTally; operations: Operation[] }>();
+  private readonly byPlace = new Map<Place, Map<string, AccessTally>>();
+
+  constructor(private readonly recorder: Recorder) {}
+
+  access(operation: Operation, shape: AccessShape): Probe {
+    let lastRegion: Region | undefined;
+    let entry: AccessTally;
+    return (warp, region, request) => {
+      if (region !== lastRegion) entry = this.tallyOf(operation, shape, (lastRegion = region));
+      const { tally } = entry;
+      if (request.hidden === 0 && (request.mask & warp.doubt) === 0) tally.add(request, warp.index);
+      else if (request.hidden === 0) tally.addDoubtful(request, warp.index);
+      else if (request.isRigid) tally.addShifted(request, warp.index);
+      else tally.addUnknown(request);
+      if ((request.mask & ~warp.doubt) === 0) this.recorder.counts[entry.skippable]++;
+    };
+  }
+
+  branch(operation: Operation): BranchProbe {
+    const { place, instruction } = operation;
+    const branch = this.branches.get(place) ?? {
+      tally: this.recorder.branch({ label: instruction.opcode, ...place }),
+      operations: [],
+    };
+    this.branches.set(place, branch);
+    branch.operations.push(operation);
+    const { tally } = branch;
+    return (lanes, taken) => {
+      if (taken === undefined) tally.addUnknown(bitCount(lanes));
+      // A compiler jumps over the body of an `if`, so the lanes that go on are those that do not jump.
+      else tally.add(bitCount(lanes), bitCount(lanes & ~taken));
+    };
+  }
+
+  private tallyOf(
+    operation: Operation,
+    shape: AccessShape,
+    { space, name, base, bytes }: Region,
+  ): AccessTally {
+    const { place, instruction, bits, vector } = operation;
+    const { op, matrices, counted, assembled } = shape;
+    const width = space === 'local' ? Math.max(shape.width, WORD_BYTES) : shape.width;
+    const key = [space, name, op, width, matrices, counted, assembled].join();
+    const siblings = this.byPlace.get(place) ?? new Map<string, AccessTally>();
+    this.byPlace.set(place, siblings);
+
+    let entry = siblings.get(key);
+    if (!entry) {
+      const isJoined = operation.joined && assembled;
+      const label = isJoined ? `${instruction.opcode}, joined to ${width} bytes` : instruction.opcode;
+      const elementBytes = isJoined ? (bits / 8) * vector : undefined;
+      const site = {
+        space,
+        op,
+        width,
+        matrices,
+        label,
+        array: name,
+        base,
+        arrayBytes: bytes,
+        elementBytes,
+        ...place,
+      };
+      entry = {
+        tally: this.recorder.tally(defined(site)),
+        shape,
+        operations: new Set(),
+        skippable: this.recorder.reserve(1),
+      };
+      siblings.set(key, entry);
+      this.accesses.push(entry);
+    }
+    entry.operations.add(operation);
+    return entry;
+  }
+}
