@@ -14,7 +14,7 @@ import { ncuText } from './ncu/text.js';
 import { ptxModule } from './ptx.js';
 import { ptxasLog } from './ptxas.js';
 import { torchTrace } from './torch-trace.js';
-import { tritonEntry, tritonMetadataBeside } from './triton.js';
+import { tritonEntry, tritonMetadataFor } from './triton.js';
 
 export { sourceOf } from './importer.js';
 
@@ -51,8 +51,7 @@ export function importSource(given: Source, context: ImportContext): Kernel[] | 
 /** A Triton kernel's cubin says nothing of its dynamic shared memory, so the whole entry is read in its place. */
 function readable(source: Source, context: ImportContext): Source {
   if (isGzipped(source)) return gunzipped(source);
-  const isPartOfEntry = /\.(?:cubin|amdgcn|hsaco)$|__grp__[^/\\]*\.json$/.test(source.file);
-  return (isPartOfEntry && tritonMetadataBeside(source, context)) || source;
+  return (source.file.endsWith('.ptx') ? undefined : tritonMetadataFor(source, context)) ?? source;
 }
 
 function importersOf(source: Source): Importer[] {
@@ -64,7 +63,7 @@ function importersOf(source: Source): Importer[] {
 }
 
 /** A descriptor may quote a log in a comment or a name. */
-function isDescriptor(source: Source): boolean {
+export function isDescriptor(source: Source): boolean {
   const text = source.text();
   const start = /^[ \t]*[^\s#].{0,200}/m.exec(text)?.[0].trim() ?? '';
   if (/^\{(?:$|\s*["\w])/.test(start)) return /\b(?:kernels|name|from|registers)"?\s*:/.test(text);

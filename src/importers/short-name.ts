@@ -1,14 +1,22 @@
 import { withoutParameters } from '../kernel/name.js';
 
 const ANONYMOUS = /\(anonymous namespace\)::|<unnamed>::/g;
+const LEAST_FOR_LABELS = 12;
 
 /**
  * A C++ name in at most `width` characters. What says least goes first: the parameters, the namespaces,
- * then the template arguments from the innermost outwards.
+ * then the template arguments from the innermost outwards. The labels of an id, as in `k [sm_90]`, stay.
  */
 export function shortName(name: string, width: number): string {
   if (name.length <= width) return name;
-  const qualified = withoutParameters(name).replace(ANONYMOUS, '');
+  const [, bare, labels] = /^(.+)( \[[^[\]]*\])$/.exec(name) ?? [];
+  if (labels && width >= LEAST_FOR_LABELS) {
+    const room = Math.max(width - labels.length, Math.ceil(width / 2));
+    const short = shortName(bare, room);
+    const left = width - short.length;
+    return short + (labels.length > left ? `${labels.slice(0, left - 2)}…]` : labels);
+  }
+  const qualified = withoutParameters(bare ?? name).replace(ANONYMOUS, '');
   if (qualified.length <= width) return qualified;
 
   const plain = qualified.replace(/\b\w+::/g, '').replace(/ (?=>)/g, '');

@@ -49,14 +49,15 @@ export const tritonEntry: Importer = {
         name,
         variant: variantOf(metadata, beside('ttir')?.text() ?? '') || undefined,
         source: inPtx?.source,
-        origin: module && { ptx: { file: module.file, read: module.text } },
+        origin: { location: { file: source.file }, ptx: module && { file: module.file, read: module.text } },
       },
     ];
   },
 };
 
-/** The metadata beside one of an entry's other files. */
-export function tritonMetadataBeside(source: Source, { sibling }: ImportContext): Source | undefined {
+/** The metadata of the entry that `source` is another part of, if it is one. */
+export function tritonMetadataFor(source: Source, { sibling }: ImportContext): Source | undefined {
+  if (!/\.(?:cubin|ptx|amdgcn|hsaco)$|__grp__[^/\\]*\.json$/.test(source.file)) return undefined;
   const metadata = sibling?.(source, `${stemOf(source.file).replace(/^__grp__/, '')}.json`);
   return metadata && tritonEntry.recognises(metadata) ? metadata : undefined;
 }

@@ -1,11 +1,13 @@
-import { dirname } from 'node:path';
 import { findGpus } from '../gpu/catalog.js';
 import type { Gpu } from '../gpu/gpu.js';
 import type { Kernel } from '../kernel/kernel.js';
-import { fail, locating } from '../language/errors.js';
-import { quote } from '../language/format.js';
+import { formatList } from '../language/format.js';
+import { groupBy, unique } from '../language/records.js';
+import { archFor, fitOf } from './architecture.js';
+import { idsOf } from './ids.js';
 import { loadKernels } from './kernels.js';
 import type { LoadOptions } from './options.js';
+import { ownGpus } from './own-gpus.js';
 
 /** One kernel on one GPU. */
 export interface Job {
@@ -14,20 +16,59 @@ export interface Job {
   gpu: Gpu;
 }
 
-/** Every kernel of the inputs on each of its GPUs, in input order. */
+type Pairing = Omit<Job, 'id'>;
+
+const MOST_NAMED = 4;
+
+/** Every kernel of the inputs on each of its GPUs, in input order. Of its builds, a GPU gets the one it would run. */
 export function loadJobs(inputs: readonly string[], options: LoadOptions): Job[] {
+  const kernels = loadKernels(inputs, options);
   const chosen = options.gpu === undefined ? undefined : findGpus(options.gpu);
-  return loadKernels(inputs, options).flatMap((kernel) =>
-    (chosen ?? ownGpus(kernel)).map((gpu) => ({ id: kernel.name, kernel, gpu })),
-  );
+  const own = chosen ? undefined : ownGpus(kernels, options.warn);
+  const all = kernels.flatMap((kernel) => (chosen ?? own?.get(kernel) ?? []).map((gpu) => ({ kernel, gpu })));
+  const pairings = withBestBuilds(all);
+  if (options.fields?.registers === undefined) warnOfOtherBuilds(pairings, options);
+  const ids = idsOf(unique(pairings.map(({ kernel }) => kernel)));
+  return pairings.map(({ kernel, gpu }) => ({ id: ids.get(kernel) ?? kernel.name, kernel, gpu }));
 }
 
-function ownGpus({ name, gpu, arch, origin }: Kernel): Gpu[] {
-  const selector =
-    gpu ??
-    arch ??
-    fail('missing', `no GPU is given for ${quote(name)}`, 'add --gpu h100, or see "gpuperf gpus"');
-  return locating(origin?.locate?.(['gpu']), () =>
-    findGpus(selector, dirname(origin?.location?.file ?? '.')),
-  );
+function withBestBuilds(pairings: Pairing[]): Pairing[] {
+  // A profile's launches all ran. A Triton cache keeps each build in a file of its own.
+  const compiled = pairings.filter(({ kernel }) => kernel.arch && !kernel.launches);
+  if (unique(compiled.map(({ kernel }) => kernel.arch)).length < 2) return pairings;
+  const keyOf = ({ kernel: { name, variant, origin }, gpu }: Pairing): string =>
+    `${gpu.id} ${variant && !origin?.locate ? '' : origin?.location?.file} ${name}`;
+  const beaten = new Set<Pairing>();
+  for (const builds of groupBy(compiled, keyOf).values()) {
+    const best = archFor(
+      builds[0].gpu,
+      builds.flatMap(({ kernel }) => kernel.arch ?? []),
+    );
+    for (const build of builds) if (build.kernel.arch !== best) beaten.add(build);
+  }
+  return pairings.filter((pairing) => !beaten.has(pairing));
+}
+
+function warnOfOtherBuilds(pairings: Pairing[], { warn }: LoadOptions): void {
+  const counted = pairings.filter(({ kernel }) => kernel.registers !== undefined);
+  for (const [arch, built] of groupBy(counted, ({ kernel }) => kernel.arch)) {
+    if (arch === undefined) continue;
+    const others = unique(built.map(({ gpu }) => gpu)).filter(
+      (gpu) => gpu.sm && fitOf(arch, gpu) !== 'native',
+    );
+    if (others.length === 0) continue;
+    const names = others.map(({ id }) => id);
+    const shown =
+      names.length > MOST_NAMED
+        ? [...names.slice(0, MOST_NAMED - 1), `${names.length - MOST_NAMED + 1} more GPUs`]
+        : names;
+    const targets = unique(others.map((gpu) => gpu.arch));
+    const advice = others.every((gpu) => fitOf(arch, gpu) === 'compatible')
+      ? 'it runs there as it is, but a build'
+      : 'a build';
+    const target = targets.length === 1 ? targets[0] : "the GPU's own architecture";
+    warn?.(
+      `registers for ${formatList(shown)} come from the ${arch} build; ${advice} for ${target} may use a different number`,
+    );
+  }
 }

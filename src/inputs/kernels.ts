@@ -1,83 +1,77 @@
-import { dirname, isAbsolute, join } from 'node:path';
+import { findGpus } from '../gpu/catalog.js';
 import type { ImportContext } from '../importers/importer.js';
-import { importSource, sourceOf } from '../importers/index.js';
-import { type Entry, readDescriptor } from '../kernel/descriptor.js';
 import type { Kernel } from '../kernel/kernel.js';
-import { withoutParameters, matchesKernel } from '../kernel/name.js';
 import { overridden, readFlags } from '../kernel/overrides.js';
 import { readParam } from '../kernel/params.js';
-import { fail, locating } from '../language/errors.js';
-import { readFile } from '../language/files.js';
+import { collecting, fail, InputError, type Problem } from '../language/errors.js';
 import { quote } from '../language/format.js';
 import type { Params } from '../language/quantity.js';
-import { defined } from '../language/records.js';
+import { defined, unique } from '../language/records.js';
 import { didYouMean } from '../language/suggest.js';
+import { archFor } from './architecture.js';
+import { ifComplementary, mergeFiles } from './merge.js';
 import type { LoadOptions } from './options.js';
+import { InputReader } from './reader.js';
+import { selected } from './selection.js';
 
 /** The kernels of the inputs, selected and with the flags applied. */
 export function loadKernels(inputs: readonly string[], options: LoadOptions): Kernel[] {
+  const { fields = {}, amend } = options;
   const set: Record<string, number> = {};
   for (const [name, value] of Object.entries(options.set ?? {})) set[name] = readParam(name, value, set);
-  const context: ImportContext = {
-    warn: options.warn ?? (() => {}),
-    progress: options.progress,
-    sibling: ({ file }, name) => sourceOf(join(dirname(file), name), readFile(join(dirname(file), name))),
-  };
-  if (inputs.length === 0 && Object.keys(defined(options.fields ?? {})).length === 0) {
+  if (inputs.length === 0 && Object.keys(defined(fields)).length === 0) {
     fail(
       'usage',
       'no kernel is given',
       'name a file, "-" for standard input, or describe one with flags such as --block',
     );
   }
-  const read =
-    inputs.length > 0
-      ? inputs.flatMap((input) => kernelsIn(input, set, context, options))
-      : [{ name: 'kernel' }];
+
+  const reader = new InputReader(options, set, archChooser(options));
+  const read = inputs.length > 0 ? readAll(unique(inputs), reader) : [{ name: 'kernel' }];
+  if (!amend)
+    refuseUnusedParams(
+      set,
+      [...reader.descriptors, JSON.stringify([fields, Object.values(options.set ?? {})])],
+      read,
+    );
+
   const params = Object.keys(set).length > 0 ? set : undefined;
   const flags = new Map<Params | undefined, Partial<Kernel>>();
-  return selected(options.amend?.(read) ?? read, [options.kernel ?? []].flat()).map((kernel) => {
+  return selected(amend?.(read) ?? read, [options.kernel ?? []].flat()).map((kernel) => {
     const scope = kernel.params ?? params;
-    if (!flags.has(scope)) flags.set(scope, { ...readFlags(options.fields ?? {}, scope), params: scope });
+    if (!flags.has(scope)) flags.set(scope, { ...readFlags(fields, scope), params: scope });
     return overridden(kernel, flags.get(scope) ?? {});
   });
 }
 
-function kernelsIn(input: string, set: Params, context: ImportContext, { stdin }: LoadOptions): Kernel[] {
-  const source = input === '-' && stdin ? sourceOf('<stdin>', stdin()) : sourceOf(input, readFile(input));
-  const imported = new Map<string, Kernel[]>();
-  const importFile = (path: string): Kernel[] => {
-    const file = isAbsolute(path) ? path : join(dirname(source.file), path);
-    if (!imported.has(file)) imported.set(file, importSource(sourceOf(file, readFile(file)), context) ?? []);
-    return imported.get(file) ?? [];
+function readAll(inputs: string[], reader: InputReader): Kernel[] {
+  const problems: Problem[] = [];
+  const read = inputs.map((input) => collecting(problems, () => reader.read(input)) ?? []);
+  if (problems.length > 0) throw new InputError(problems);
+  return mergeFiles(read, ifComplementary);
+}
+
+/** With the GPUs known beforehand, the builds for others need not even be decompressed. */
+function archChooser({ gpu }: LoadOptions): ImportContext['chooseArchs'] {
+  if (gpu === undefined) return undefined;
+  const gpus = findGpus(gpu);
+  const known = new Map<string, string[]>();
+  return (available) => {
+    const key = available.join();
+    const chosen = known.get(key) ?? unique(gpus.map((each) => archFor(each, available)));
+    known.set(key, chosen);
+    return chosen;
   };
-  return (
-    importSource(source, context) ??
-    readDescriptor(source.text(), source.file, set).flatMap((entry) => resolved(entry, importFile))
-  );
 }
 
-function resolved({ from, entry, ...fields }: Entry, importFile: (path: string) => Kernel[]): Kernel[] {
-  if (!from) return [{ name: 'kernel', ...fields }];
-  return locating(fields.origin?.locate?.(['from']), () =>
-    selected(from.flatMap(importFile), [entry ?? fields.name ?? '*']).map((kernel) =>
-      overridden(kernel, fields),
-    ),
+function refuseUnusedParams(set: Params, texts: string[], kernels: Kernel[]): void {
+  const names = Object.keys(set);
+  const words = new Set(names.length > 0 ? texts.flatMap((text) => text.match(/\w+/g) ?? []) : []);
+  const unused = names.find((name) => !words.has(name));
+  if (unused === undefined) return;
+  const known = unique(kernels.flatMap(({ params = {} }) => Object.keys(params))).filter((name) =>
+    words.has(name),
   );
-}
-
-function selected(kernels: Kernel[], patterns: string[]): Kernel[] {
-  for (const pattern of patterns.filter((each) => !kernels.some((kernel) => matchesKernel(each, kernel)))) {
-    fail(
-      'unknown-name',
-      `no kernel matches ${quote(pattern)}`,
-      didYouMean(
-        pattern,
-        kernels.map(({ name }) => withoutParameters(name)),
-      ),
-    );
-  }
-  return kernels.filter(
-    (kernel) => patterns.length === 0 || patterns.some((pattern) => matchesKernel(pattern, kernel)),
-  );
+  fail('unknown-name', `nothing uses the param ${quote(unused)}`, didYouMean(unused, known));
 }

@@ -1,8 +1,11 @@
 import { matchesPattern } from '../language/pattern.js';
 import type { Kernel } from './kernel.js';
 
-/** A kernel's name without its parameter list: `scale<float>(float*, int)` becomes `scale<float>`. */
+/** A name or an id without its parameter list: `scale<float>(float*) [sm_90]` is `scale<float> [sm_90]`. */
 export function withoutParameters(name: string): string {
+  const labels = name.endsWith(']') ? name.lastIndexOf(' [') : -1;
+  if (labels > 0 && name[labels - 1] === ')')
+    return withoutParameters(name.slice(0, labels)) + name.slice(labels);
   if (!name.endsWith(')')) return name;
   let depth = 0;
   for (let at = name.length - 1; at > 0; at--) {
@@ -14,7 +17,8 @@ export function withoutParameters(name: string): string {
 
 /** Whether a pattern covers the kernel's symbol or its name, with or without parameters and return type. */
 export function matchesKernel(pattern: string, { name, symbol }: Pick<Kernel, 'name' | 'symbol'>): boolean {
-  const spellings = [name, withoutParameters(name)].flatMap((full) => [full, full.replace(/^void /, '')]);
+  const plain = name.replace(/^void /, '');
+  const spellings = [plain, withoutParameters(plain)].flatMap((full) => [full, `void ${full}`]);
   return [...spellings, symbol].some(
     (spelling) => spelling !== undefined && matchesPattern(pattern, spelling),
   );

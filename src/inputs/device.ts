@@ -1,0 +1,42 @@
+import { builtinGpus } from '../gpu/builtin.js';
+import { builtinGpu, isProduct } from '../gpu/catalog.js';
+import type { Gpu } from '../gpu/gpu.js';
+import type { Device } from '../kernel/kernel.js';
+import { formatSize, quote } from '../language/format.js';
+import { defined } from '../language/records.js';
+
+/** Drivers keep some memory for themselves, and ECC takes more. Two products differ by at least this share. */
+const MEMORY_TOLERANCE = 0.12;
+
+export interface Identified {
+  gpu: Gpu;
+  /** What the user should know about the match. */
+  doubt?: string;
+}
+
+/** The GPU that a profile was taken on: a product, or else its architecture with the recorded SM count. */
+export function identifyDevice(device: Device, arch: string | undefined): Identified | undefined {
+  const { name, smCount, memoryBytes } = device;
+  const architecture = arch === undefined ? undefined : builtinGpu(arch);
+  const agrees = (gpu: Gpu): boolean =>
+    isProduct(gpu) && (!arch || gpu.arch === architecture?.id) && (smCount ?? gpu.smCount) === gpu.smCount;
+  const hasMemory = ({ memory }: Gpu): boolean =>
+    !memoryBytes || !memory?.size || Math.abs(memoryBytes / memory.size - 1) < MEMORY_TOLERANCE;
+
+  const named = name === undefined ? undefined : builtinGpu(name);
+  if (name && named && agrees(named)) {
+    if (hasMemory(named)) return { gpu: named };
+    const doubt = `the profile's ${quote(name)} has ${formatSize(memoryBytes ?? 0)} of memory, unlike the ${named.name} that it was taken for`;
+    return { gpu: named, doubt };
+  }
+
+  const alike = !name && smCount && arch ? builtinGpus().filter(agrees).filter(hasMemory) : [];
+  if (alike.length === 1) {
+    const doubt = `the profile does not name its GPU; it was taken for the ${alike[0].name}, which is ${arch} with ${smCount} SMs`;
+    return { gpu: alike[0], doubt };
+  }
+
+  const base = architecture ?? (named?.arch === undefined ? undefined : builtinGpu(named.arch));
+  if (!base || !smCount) return base && { gpu: base };
+  return { gpu: defined({ ...base, name: `${name ?? base.id} (${smCount} SMs)`, smCount }) };
+}

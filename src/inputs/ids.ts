@@ -1,0 +1,54 @@
+import { basename } from 'node:path';
+import type { Kernel } from '../kernel/kernel.js';
+import { formatDims } from '../language/format.js';
+import { groupBy } from '../language/records.js';
+
+type Label = (kernel: Kernel, sharedSettings: Set<string>) => string | undefined;
+
+/** What may tell namesakes apart, in the order that it is tried. None of it is a figure that a budget watches. */
+const LABELS: readonly Label[] = [
+  ({ arch }) => arch,
+  (kernel, shared) =>
+    settingsOf(kernel)
+      .filter((setting) => !shared.has(setting))
+      .join(','),
+  ({ grid }) => grid && `grid=${formatDims(grid)}`,
+  ({ block }) => block && `block=${formatDims(block)}`,
+  ({ origin }) => origin?.location && basename(origin.location.file),
+];
+
+/** Each kernel's name, followed in brackets by as much as it takes to tell it from its namesakes. */
+export function idsOf(kernels: readonly Kernel[]): Map<Kernel, string> {
+  const ids = new Map<Kernel, string>();
+  const assign = (group: Kernel[], labels: string[], level: number): void => {
+    if (group.length === 1) {
+      ids.set(group[0], labels.length > 0 ? `${group[0].name} [${labels.join(',')}]` : group[0].name);
+    } else if (level === LABELS.length) {
+      inStableOrder(group).forEach((kernel, i) => assign([kernel], [...labels, `#${i + 1}`], level));
+    } else {
+      const shared = sharedSettings(group);
+      const parts = groupBy(group, (kernel) => LABELS[level](kernel, shared) ?? '');
+      for (const [label, part] of parts)
+        assign(part, parts.size > 1 && label ? [...labels, label] : labels, level + 1);
+    }
+  };
+  for (const namesakes of groupBy(kernels, ({ name }) => name).values()) assign(namesakes, [], 0);
+  return ids;
+}
+
+/** The parts of a variant such as `warps=4,stages=3`. */
+function settingsOf({ variant }: Kernel): string[] {
+  return variant?.split(',') ?? [];
+}
+
+function sharedSettings(kernels: Kernel[]): Set<string> {
+  const all = kernels.map(settingsOf);
+  return new Set(all[0].filter((setting) => all.every((settings) => settings.includes(setting))));
+}
+
+/** The folders of a Triton cache are named by hashes, so their order changes from one machine to the next. */
+function inStableOrder(kernels: Kernel[]): Kernel[] {
+  if (kernels.some(({ origin }) => origin?.locate)) return kernels;
+  const shared = ({ smem = 0, dynamicSmem = 0 }: Kernel): number => smem + dynamicSmem;
+  return kernels.toSorted((a, b) => shared(a) - shared(b) || (a.registers ?? 0) - (b.registers ?? 0));
+}

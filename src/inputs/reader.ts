@@ -1,0 +1,158 @@
+import { basename, dirname, join, normalize } from 'node:path';
+import type { ImportContext, Source } from '../importers/importer.js';
+import { importSource, isDescriptor, sourceOf } from '../importers/index.js';
+import { tritonMetadataFor } from '../importers/triton.js';
+import { type Entry, readDescriptor } from '../kernel/descriptor.js';
+import type { Kernel } from '../kernel/kernel.js';
+import {
+  collecting,
+  fail,
+  InputError,
+  locating,
+  type Problem,
+  type ProblemCode,
+} from '../language/errors.js';
+import { readFile } from '../language/files.js';
+import { quote } from '../language/format.js';
+import type { Params } from '../language/quantity.js';
+import { kernelsOfEntry } from './entry.js';
+import { always, ifAlike, mergeFiles } from './merge.js';
+import type { LoadOptions } from './options.js';
+import { filesUnder, kindOf, resolvedPath } from './paths.js';
+
+/** The problems of a file in a folder that only show it to be something else. */
+const NOT_AN_INPUT: readonly ProblemCode[] = ['unrecognised', 'missing', 'unsupported'];
+const FORMATS =
+  'gpuperf reads descriptors, logs of "nvcc -Xptxas -v" and hipcc, binaries, PTX, Triton caches and profiles';
+
+/** Turns the inputs of one run into kernels. A file that several entries name is read once. */
+export class InputReader {
+  /** The text of each descriptor that was read. */
+  readonly descriptors: string[] = [];
+  private readonly context: ImportContext;
+  private readonly combined = new Map<string, Kernel[]>();
+  private forAllArchs?: InputReader;
+
+  constructor(
+    private readonly options: LoadOptions,
+    private readonly set: Params,
+    chooseArchs: ImportContext['chooseArchs'],
+  ) {
+    this.context = { warn: options.warn ?? (() => {}), progress: options.progress, chooseArchs, sibling };
+  }
+
+  /** A file, a folder, a glob, or `-`. */
+  read(input: string): Kernel[] {
+    const { stdin } = this.options;
+    if (input === '-' && stdin) return this.readSource(sourceOf('<stdin>', stdin()));
+    const files = filesUnder(input, '.');
+    return files ? this.readFound(input, files, true) : this.readSource(sourceOf(input, readFile(input)));
+  }
+
+  private readSource(source: Source): Kernel[] {
+    const kernels = this.imported(source);
+    if (kernels) return kernels;
+    if (!/\.(?:ya?ml|json)$/i.test(source.file) && !mayBeDescriptor(source)) refuse(source);
+    return this.described(source);
+  }
+
+  private imported(source: Source): Kernel[] | undefined {
+    return importSource(source, this.context);
+  }
+
+  private described(source: Source): Kernel[] {
+    this.descriptors.push(source.text());
+    const problems: Problem[] = [];
+    const kernels = readDescriptor(source.text(), source.file, this.set).flatMap(
+      (entry) =>
+        collecting(problems, () => kernelsOfEntry(entry, this.readFrom(entry, dirname(source.file)))) ?? [],
+    );
+    if (problems.length > 0) throw new InputError(problems);
+    return kernels;
+  }
+
+  private readFrom({ from, arch, origin }: Entry, folder: string): Kernel[] | undefined {
+    if (!from) return undefined;
+    // An entry that names its architecture needs that one, whatever the GPU would run.
+    if (arch && this.context.chooseArchs) {
+      this.forAllArchs ??= new InputReader(this.options, this.set, undefined);
+      return this.forAllArchs.readFrom({ from, origin }, folder);
+    }
+    const key = JSON.stringify([folder, from]);
+    const readOne = (path: string): Kernel[] => {
+      const [whole, files] = [resolvedPath(path, folder), filesUnder(path, folder)];
+      if (files) return this.readFound(whole, files, false);
+      const source = sourceOf(whole, readFile(whole));
+      return (
+        this.imported(source) ??
+        fail('unrecognised', `${quote(whole)} is not a compiler's or a profiler's output`, FORMATS)
+      );
+    };
+    const kernels =
+      this.combined.get(key) ??
+      locating(origin?.locate?.(['from']), () => mergeFiles(from.map(readOne), always));
+    this.combined.set(key, kernels);
+    return kernels;
+  }
+
+  /** The files of a folder or a glob. Those that are something else are passed over, but not damaged ones. */
+  private readFound(input: string, files: string[], withDescriptors: boolean): Kernel[] {
+    const problems: Problem[] = [];
+    const listed = new Set(files.map(normalize));
+    const found = files.map((file, done) => {
+      this.context.progress?.(`Reading ${input}`, done, files.length);
+      return collecting(problems, () => this.readIfInput(file, listed, withDescriptors)) ?? [];
+    });
+    if (problems.length > 0) throw new InputError(problems);
+    const kernels = mergeFiles(found, ifAlike);
+    return kernels.length > 0
+      ? kernels
+      : fail('missing', `no file in ${quote(input)} holds a kernel`, FORMATS);
+  }
+
+  private readIfInput(file: string, listed: Set<string>, withDescriptors: boolean): Kernel[] {
+    const problems: Problem[] = [];
+    const source = collecting(problems, () => sourceOf(file, readFile(file)));
+    const metadata = source && tritonMetadataFor(source, this.context);
+    if (metadata && listed.has(metadata.file)) return [];
+    const kernels = source && collecting(problems, () => this.imported(source));
+    if (kernels) return kernels;
+    if (source && problems.length === 0) {
+      return withDescriptors && describesKernels(source) ? this.described(source) : [];
+    }
+    const [{ code, message, location }] = problems;
+    if (code === 'corrupt') throw new InputError(problems);
+    if (!NOT_AN_INPUT.includes(code)) this.context.warn(`skipped: ${message}`, location);
+    return [];
+  }
+}
+
+function sibling({ file }: Source, name: string): Source | undefined {
+  const path = join(dirname(file), name);
+  return kindOf(path) === 'file' ? sourceOf(path, readFile(path)) : undefined;
+}
+
+function mayBeDescriptor(source: Source): boolean {
+  const first = /^[ \t]*[^\s#].{0,99}/m.exec(source.text())?.[0] ?? '';
+  return isDescriptor(source) || /^\s*(?:\{|---|(?!make|nvcc|error|warning)\w+:(?:\s|$))/.test(first);
+}
+
+/** A folder also holds YAML and JSON of other kinds: workflows, GPU specs, the settings and baselines of `check`. */
+function describesKernels(source: Source): boolean {
+  if (!/\.(?:ya?ml|json)$/i.test(source.file) || /^gpuperf\.(?:ya?ml|json)$/.test(basename(source.file)))
+    return false;
+  const isJson = /^\s*\{/.test(source.text());
+  const has = (keys: string): boolean =>
+    new RegExp(isJson ? `"(?:${keys})"\\s*:` : `^["']?(?:${keys})["']? *:`, 'm').test(source.text());
+  if (has('baseline|results|extends|smCount|sm|peaks')) return false;
+  return has('kernels|registers|accesses') || (has('name|gpu|entry') && has('from|block|grid|flops'));
+}
+
+function refuse(source: Source): never {
+  const location = { file: source.file };
+  if (source.text().trim())
+    fail('unrecognised', 'the format of this input is not recognised', FORMATS, location);
+  const hint =
+    source.file === '<stdin>' ? 'compilers report on standard error: add 2>&1 before the pipe' : FORMATS;
+  return fail('unrecognised', 'the input is empty', hint, location);
+}
