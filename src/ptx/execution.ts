@@ -111,3 +111,7 @@ export type Observer = (
   lanes: number,
   requests: readonly TracedRequest[],
 ) => boolean | undefined;
+
+export function isExecution(simulation: Simulation): simulation is Execution {
+  return 'counts' in simulation;
+}

@@ -1,6 +1,6 @@
 import type { Kernel } from '../kernel/kernel.js';
 import type { Variable } from './parse/syntax.js';
-import { addressOf, itemsOf, type Operation, type Program } from './program/operation.js';
+import { addressOf, itemsOf, type Operation } from './program/operation.js';
 
 /** A kernel's parameter, with what its code shows of it. */
 export interface Parameter {
@@ -11,7 +11,7 @@ export interface Parameter {
   pointers: Set<number>;
 }
 
-export function parametersOf(variables: Variable[], { procedures: [kernel] }: Program): Parameter[] {
+export function parametersOf(variables: Variable[], operations: Operation[]): Parameter[] {
   const parameters = new Map(
     variables.map((variable) => [
       variable,
@@ -20,14 +20,14 @@ export function parametersOf(variables: Variable[], { procedures: [kernel] }: Pr
   );
   const readers = new Map<number, Operation>();
   const aliases = new Map<number, Variable>();
-  for (const operation of kernel.operations) {
+  for (const operation of operations) {
     const { name, instruction, operands } = operation;
     for (const id of instruction.reads) if (!readers.has(id) || name === 'cvta') readers.set(id, operation);
     if (name === 'mov' && operands[1]?.kind === 'variable')
       aliases.set(instruction.writes[0], operands[1].variable);
   }
 
-  for (const operation of kernel.operations) {
+  for (const operation of operations) {
     const address = operation.name === 'ld' ? addressOf(operation) : undefined;
     if (address?.kind !== 'variable' && address?.kind !== 'register') continue;
     const variable = address.kind === 'variable' ? address.variable : aliases.get(address.register.id);

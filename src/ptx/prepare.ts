@@ -13,9 +13,10 @@ import { Halt } from './machine/halt.js';
 import { Machine } from './machine/machine.js';
 import type { Meter } from './machine/meter.js';
 import { Slots } from './machine/slots.js';
+import { LANES } from './machine/store.js';
 import { describeParameters, type Parameter, parametersOf } from './parameters.js';
 import { moduleOf } from './parse/module.js';
-import type { Routine, Variable } from './parse/syntax.js';
+import type { Module, Routine, Variable } from './parse/syntax.js';
 import { type Flow, flowOf } from './program/flow.js';
 import { joinAccesses } from './program/joining.js';
 import { link } from './program/link.js';
@@ -44,6 +45,8 @@ const MOST_THREADS = 1024;
 const analysed = new WeakMap<Routine, Analysed>();
 
 export function prepare(kernel: Kernel, gpu: Gpu, meter: Meter): Runner {
+  if (gpu.sm?.warpSize !== LANES)
+    fail('unsupported', `PTX does not run on ${gpu.name}`, 'describe the accesses with index expressions');
   const { program, flows, relevance, parameters } = analyse(kernel);
   const variables = parameters.map(({ variable }) => variable);
   const addresses = new AddressMap(program, variables, kernel.dynamicSmem);
@@ -55,7 +58,6 @@ export function prepare(kernel: Kernel, gpu: Gpu, meter: Meter): Runner {
     cluster: kernel.cluster ?? [1, 1, 1],
     dynamicSmem: kernel.dynamicSmem ?? 0,
     staticSmem: addresses.staticSharedBytes,
-    smCount: gpu.smCount,
   };
   const context = {
     slots: new Slots(addresses, program.registers),
@@ -93,29 +95,36 @@ export function launchShape({ name, grid, block, origin }: Kernel): { grid: Dim3
     );
   if (volume(block) > MOST_THREADS)
     fail(
-      'bad-value',
+      'unsupported',
       `a block of ${formatCount(volume(block))} threads cannot run`,
       `use at most ${MOST_THREADS}`,
-      origin?.location,
     );
   return { grid, block };
 }
 
-function analyse(kernel: Kernel): Analysed {
-  const source = kernel.origin?.ptx;
-  if (!source) fail('missing', `${quote(kernel.name)} has no PTX`, 'compile it with nvcc -ptx -lineinfo');
-  const module = moduleOf(source);
-  const symbol = kernel.symbol ?? kernel.name;
-  const entry = module.functions.get(symbol);
-  if (!entry?.isKernel || !entry.body) {
-    const kernels = [...module.functions.values()].filter(({ isKernel, body }) => isKernel && body);
-    const hint = didYouMean(
-      symbol,
-      kernels.map(({ name }) => name),
-    );
-    fail('unknown-name', `the PTX has no kernel ${quote(symbol)}`, hint, { file: source.file });
-  }
+/** The parameter list as a hint, if the kernel cannot run without `args`. */
+export function argumentsWanted(kernel: Kernel): string | undefined {
+  const { parameters } = entryOf(kernel).entry;
+  if (kernel.args || parameters.every(({ isPointer }) => isPointer)) return undefined;
+  // Reading the code tells pointers from sizes, but is too slow for every kernel of a library.
+  return describeParameters(kernel, kernel.grid ? analyse(kernel).parameters : parametersOf(parameters, []));
+}
 
+function entryOf({ name, symbol = name, origin }: Kernel): { module: Module; entry: Routine } {
+  if (!origin?.ptx) fail('missing', `${quote(name)} has no PTX`, 'compile it with nvcc -ptx -lineinfo');
+  const module = moduleOf(origin.ptx);
+  const entry = module.functions.get(symbol);
+  if (entry?.isKernel && entry.body) return { module, entry };
+  const kernels = [...module.functions.values()].filter(({ isKernel, body }) => isKernel && body);
+  const hint = didYouMean(
+    symbol,
+    kernels.map((kernel) => kernel.name),
+  );
+  return fail('unsupported', `the PTX has no kernel ${quote(symbol)}`, hint, { file: module.file });
+}
+
+function analyse(kernel: Kernel): Analysed {
+  const { module, entry } = entryOf(kernel);
   let result = analysed.get(entry);
   if (!result) {
     const program = link(module, entry);
@@ -125,7 +134,12 @@ function analyse(kernel: Kernel): Analysed {
     const sharedAddress = (variable: Variable): number | undefined =>
       variable.space === 'shared' ? layout.of(variable) : undefined;
     joinAccesses(flows, relevance, sharedAddress);
-    result = { program, flows, relevance, parameters: parametersOf(entry.parameters, program) };
+    result = {
+      program,
+      flows,
+      relevance,
+      parameters: parametersOf(entry.parameters, program.procedures[0].operations),
+    };
     analysed.set(entry, result);
   }
   return result;

@@ -9,7 +9,6 @@ export interface Geometry {
   cluster: Dim3;
   dynamicSmem: number;
   staticSmem: number;
-  smCount?: number;
 }
 
 /** A register that varies with the thread, or else with nothing but the block. */
@@ -17,12 +16,11 @@ export type Special = { ofThread: (thread: number) => number } | { ofBlock: (ind
 
 /** Nothing for a register that no launch determines, such as a clock or the SM's number. */
 export function specialRegister(name: string, geometry: Geometry): Special | undefined {
-  const { grid, block, cluster, dynamicSmem, staticSmem, smCount } = geometry;
+  const { grid, block, cluster, dynamicSmem, staticSmem } = geometry;
   const [stem, component = 'x'] = name.split('.');
   const axis = 'xyz'.indexOf(component);
   if (axis < 0) return undefined;
-  const constant = (value?: number): Special | undefined =>
-    value === undefined ? undefined : { ofBlock: () => value };
+  const constant = (value: number): Special => ({ ofBlock: () => value });
   const ofLane = (value: (lane: number) => number): Special => ({
     ofThread: (thread) => value(thread % LANES),
   });
@@ -73,8 +71,6 @@ export function specialRegister(name: string, geometry: Geometry): Special | und
       return constant(dynamicSmem);
     case 'total_smem_size':
       return constant(staticSmem + dynamicSmem);
-    case 'nsmid':
-      return constant(smCount);
     default:
       return undefined;
   }

@@ -1,0 +1,30 @@
+import { formatList } from '../language/format.js';
+import { groupBy, unique } from '../language/records.js';
+import { isExecution } from '../ptx/execution.js';
+import type { Facts } from './facts.js';
+import type { Draft } from './finding.js';
+
+/** What makes the totals of an executed launch partial: one finding for each source line. */
+export function notModelled({ simulation }: Facts): Draft[] {
+  if (!simulation || !isExecution(simulation)) return [];
+  const lines = groupBy(simulation.unmodelled, ({ location }) => `${location.line} ${location.file}`);
+  const instructions = [...lines.values()].map((unmodelled): Draft => {
+    const opcodes = unique(unmodelled.map(({ opcode }) => opcode));
+    return {
+      rule: 'not-modelled',
+      severity: 'warning',
+      message: `${formatList(opcodes)} ${opcodes.length > 1 ? 'are' : 'is'} not modelled. The results are unknown, and the totals leave out the traffic and the arithmetic.`,
+      fix: 'Give bytes and flops for the whole launch, to complete the roofline.',
+      location: unmodelled[0].location,
+    };
+  });
+  const loops = simulation.openLoops.map(({ location }): Draft => ({
+    rule: 'data-dependent',
+    severity: 'warning',
+    message:
+      'Only data can end this loop, so it was followed for a few passes. The totals are partial, and have no upper bound.',
+    fix: 'Read its accesses per request, and give bytes and flops for a typical input to complete the roofline.',
+    location,
+  }));
+  return [...instructions, ...loops];
+}
