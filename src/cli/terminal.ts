@@ -2,7 +2,7 @@ import { Chalk, type ChalkInstance } from 'chalk';
 import type { Gpu } from '../gpu/gpu.js';
 import type { Location, Problem } from '../language/errors.js';
 import { jsonLines } from '../report/json.js';
-import { withPrintableText } from '../report/printable.js';
+import { inertInCiLogs, withPrintableText } from '../report/printable.js';
 import { problemLines, warningLine } from '../report/terminal/problems.js';
 import { PROSE_WIDTH } from '../report/terminal/text.js';
 import type { View } from '../report/terminal/view.js';
@@ -54,7 +54,7 @@ export class Terminal {
       gpuOf: (id) => gpus.find((gpu) => gpu.id === id),
       details: flags.details,
     };
-    this.print(render(withPrintableText(report), view));
+    this.print(render(withPrintableText(report), view).map(inertInCiLogs));
   }
 
   print(lines: Iterable<string>): void {

@@ -1,4 +1,15 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fail } from './errors.js';
 import { formatSize, quote } from './format.js';
@@ -46,4 +57,26 @@ function hintFor(file: string): string {
     // Without the folder there is nothing to suggest.
   }
   return 'check the path';
+}
+
+/** Replaces a file in one step, so that a failure leaves the old one whole. Links and permissions are kept. */
+export function writeFileAtomically(file: string, text: string): void {
+  let draft: string | undefined;
+  try {
+    const before = existsSync(file) ? statSync(file) : undefined;
+    if (before && !before.isFile()) return writeFileSync(file, text);
+    const target = before ? realpathSync(file) : file;
+    mkdirSync(dirname(target), { recursive: true });
+    draft = `${target}.${Math.random().toString(36).slice(2)}.tmp`;
+    writeFileSync(draft, text, { flag: 'wx', flush: true });
+    if (before) chmodSync(draft, before.mode);
+    renameSync(draft, target);
+  } catch (error) {
+    if (draft) rmSync(draft, { force: true });
+    fail(
+      'unreadable',
+      `cannot write ${quote(file)}: ${causeOf(error)}`,
+      'check the path and its permissions',
+    );
+  }
 }

@@ -9,3 +9,8 @@ export function withPrintableText<T>(value: T): T {
   if (safe.every(([key, item], i) => key === entries[i][0] && Object.is(item, entries[i][1]))) return value;
   return (Array.isArray(value) ? safe.map(([, item]) => item) : Object.fromEntries(safe)) as T;
 }
+
+/** GitHub Actions obeys a line of its log that starts with `::` or holds `##[`, as a kernel's name could. */
+export function inertInCiLogs(line: string): string {
+  return line.replace(/^(\s*)::/, '$1\\::').replaceAll('##[', '##\\[');
+}
