@@ -8,9 +8,6 @@ import type { IndexedAccess } from './compile.js';
 import { valueAt } from './loop.js';
 import { loopBit, type Position, THREAD } from './terms.js';
 
-/** Values that one kernel's simulation may compute: a few seconds' worth. */
-const MOST_WORK = 400_000_000;
-
 /** Runs one access for the block that the position is at. */
 export class AccessRun {
   readonly tally: Tally;
@@ -20,6 +17,7 @@ export class AccessRun {
   readonly uses: number[];
   /** How many iterations of each loop may run. */
   limits: number[] = [];
+  workLimit = Infinity;
   skippedIterations = false;
 
   /** The threads that reach each loop, the condition, and the access. */
@@ -107,7 +105,7 @@ export class AccessRun {
       this.request(first, active, offsets);
 
     position.work += 8 * active.length * access.pieces;
-    if (position.work > MOST_WORK) refuseEffort(access);
+    if (position.work > this.workLimit) refuseEffort(access);
   }
 
   private request(first: number, active: Uint8Array, offsets: Float64Array): void {
@@ -175,6 +173,6 @@ export class AccessRun {
 }
 
 export function refuseEffort({ site }: IndexedAccess): never {
-  const hint = 'merge or remove some of its loops, or simplify its expressions';
-  fail('limit', `${quote(site.label)} is too much work to simulate, even from a sample`, hint, site.location);
+  const hint = 'merge or remove some of its loops, simplify its expressions, or leave out --exact';
+  fail('limit', `${quote(site.label)} is too much work to simulate`, hint, site.location);
 }

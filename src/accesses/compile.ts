@@ -42,7 +42,7 @@ export interface ListedAccess {
   addresses: (number | null)[];
 }
 
-const OPS = ['load', 'store', 'ldmatrix', 'stmatrix'] as const;
+export const OPS = ['load', 'store', 'ldmatrix', 'stmatrix'] as const;
 const WIDTHS = [1, 2, 4, 8, 16];
 
 export function opOf(descriptor: AccessDescriptor): (typeof OPS)[number] {

@@ -1,5 +1,6 @@
 import type { Gpu } from '../gpu/gpu.js';
 import type { Kernel } from '../kernel/kernel.js';
+import { roundUp } from '../language/arithmetic.js';
 import { type Dim3, volume } from '../language/dims.js';
 import { collecting, fail, InputError, type Location, type Problem } from '../language/errors.js';
 import { formatCount } from '../language/format.js';
@@ -7,7 +8,7 @@ import { groupBy } from '../language/records.js';
 import { type ArrayDeclaration, Declarations } from './declarations.js';
 import { type Names, Scope } from './scope.js';
 import { Position } from './terms.js';
-import type { Type } from './types.js';
+import { bytesOf, type Type } from './types.js';
 
 /** What the accesses of one kernel are compiled against. */
 export interface Context {
@@ -68,6 +69,17 @@ export function contextOf(kernel: Kernel, gpu: Gpu, problems: Problem[]): Contex
     dynamicSmem: kernel.dynamicSmem,
     locate,
   };
+}
+
+/** The bytes of the arrays that `shared` declares with a size, or nothing if that cannot be told. */
+export function declaredSharedBytes({ name, params, shared, block }: Kernel, gpu: Gpu): number | undefined {
+  const problems: Problem[] = [];
+  const context =
+    shared && collecting(problems, () => contextOf({ name, params, shared, block }, gpu, problems));
+  if (!context || problems.length > 0) return undefined;
+  return [...context.arrays.values()]
+    .filter(({ dims }) => dims[0] !== Infinity)
+    .reduce((end, { type, dims }) => roundUp(end, type.alignment) + bytesOf(type, dims), 0);
 }
 
 /** A `let` may use the loop variables of the accesses that use it. */

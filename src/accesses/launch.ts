@@ -2,6 +2,7 @@ import type { Gpu } from '../gpu/gpu.js';
 import type { AccessDescriptor } from '../kernel/kernel.js';
 import { ceilDiv } from '../language/arithmetic.js';
 import { type Dim3, volume } from '../language/dims.js';
+import type { Progress } from '../language/progress.js';
 import { Recorder } from '../warp/recorder.js';
 import { axisLimits } from '../warp/sampler.js';
 import type { Access, Sampling } from '../warp/simulation.js';
@@ -26,14 +27,17 @@ export type Rerun = (
 const MOST_BLOCKS = 4096;
 /** Even the smallest sample of deep loops can be too large. */
 const MOST_REQUESTS = 1_000_000;
+const MOST_EXACT_REQUESTS = 1_000_000_000;
+/** Values that one simulated request may take to compute, on average. */
+const WORK_PER_REQUEST = 400;
 
-/** Runs accesses together over a grid, with about `requests` simulated for each. */
+/** Runs accesses together over a grid, with about `requests` simulated for each. Infinity runs everything. */
 export function launch(
   accesses: IndexedAccess[],
   gpu: Gpu,
   position: Position,
   grid: Dim3,
-  requests: number,
+  { requests, progress }: { requests: number; progress?: Progress },
 ): Launch {
   const recorder = new Recorder(gpu, position.blockDims);
   const runs = accesses.map((access) => new AccessRun(access, recorder, position));
@@ -43,7 +47,7 @@ export function launch(
   ) as Dim3;
   const limit = runs.reduce(
     (least, run) => Math.min(least, planLoops(run, position, differing, requests)),
-    MOST_BLOCKS,
+    requests < Infinity ? MOST_BLOCKS : Infinity,
   );
 
   let blocksRun = 0;
@@ -54,7 +58,11 @@ export function launch(
     for (const run of runs) run.run();
   };
   recorder.repeat(volume(grid) / volume(differing), () => {
-    blocksSampled = recorder.runGrid(differing, runBlock, { limit }) !== undefined;
+    blocksSampled =
+      recorder.runGrid(differing, runBlock, {
+        limit,
+        progress: progress && ((done, total) => progress('Simulating blocks', done, total)),
+      }) !== undefined;
   });
   if (!recorder.sampled) return { recorder, runs };
   const blocks = volume(grid);
@@ -80,7 +88,13 @@ function planLoops(run: AccessRun, position: Position, grid: Dim3, requests: num
 
   const perIteration = ceilDiv(position.threads, position.warpSize) * run.access.pieces;
   const limits = axisLimits([...grid, ...trips], requests / perIteration);
-  if (limits.reduce((all, limit) => all * limit, perIteration) > MOST_REQUESTS) refuseEffort(run.access);
-  run.limits = limits.slice(3).map((limit, depth) => (limit < trips[depth] ? limit : Math.max(limit, 64)));
+  const most = requests < Infinity ? MOST_REQUESTS : MOST_EXACT_REQUESTS;
+  if (limits.reduce((all, limit) => all * limit, perIteration) > most) refuseEffort(run.access);
+  run.workLimit = position.work + most * WORK_PER_REQUEST;
+  run.limits = limits
+    .slice(3)
+    .map((limit, depth) =>
+      limit < trips[depth] ? limit : Math.max(limit, requests < Infinity ? 64 : Infinity),
+    );
   return limits[0] * limits[1] * limits[2];
 }

@@ -4,6 +4,7 @@ import { minBy, sum } from '../language/arithmetic.js';
 import { caveatsOf } from '../language/caveats.js';
 import { type Dim3 } from '../language/dims.js';
 import { collecting, type Problem } from '../language/errors.js';
+import type { Progress } from '../language/progress.js';
 import { defined, groupBy } from '../language/records.js';
 import { adviseCoalescing } from '../warp/advice.js';
 import { footprintOf } from '../warp/footprint.js';
@@ -13,7 +14,7 @@ import { Recorder } from '../warp/recorder.js';
 import type { Divergence, LayoutFix, Sampling, Simulation } from '../warp/simulation.js';
 import type { Tally } from '../warp/tally.js';
 import type { AccessRun } from './access-run.js';
-import { compileAccess, type IndexedAccess, type ListedAccess, opOf } from './compile.js';
+import { compileAccess, type IndexedAccess, type ListedAccess, opOf, OPS } from './compile.js';
 import { type Context, contextOf, throwAll } from './context.js';
 import { axisSwaps } from './axis-swap.js';
 import { type Launch, launch, type Rerun } from './launch.js';
@@ -31,7 +32,11 @@ const ONE_BLOCK: Dim3 = [1, 1, 1];
  * What the `accesses` of a descriptor cost. Without a grid the totals are one block's and there is no footprint.
  * Without a block, only lists of addresses are simulated.
  */
-export function simulateAccesses(kernel: Kernel, gpu: Gpu): Simulation {
+export function simulateAccesses(
+  kernel: Kernel,
+  gpu: Gpu,
+  { exact, progress }: { exact?: boolean; progress?: Progress } = {},
+): Simulation {
   const descriptors = kernel.accesses ?? [];
   const problems: Problem[] = [];
   const context = contextOf(kernel, gpu, problems);
@@ -45,9 +50,9 @@ export function simulateAccesses(kernel: Kernel, gpu: Gpu): Simulation {
     gpu,
   );
   const indexed = compiled.filter((access) => 'offset' in access);
-  const requests = Math.max(REQUESTS_PER_ACCESS, REQUESTS_PER_KERNEL / indexed.length);
+  const requests = exact ? Infinity : Math.max(REQUESTS_PER_ACCESS, REQUESTS_PER_KERNEL / indexed.length);
   const run = (accesses: IndexedAccess[], { position }: Context, grid = kernel.grid ?? ONE_BLOCK): Launch =>
-    launch(accesses, gpu, position, grid, requests);
+    launch(accesses, gpu, position, grid, { requests, progress: exact ? progress : undefined });
   // The accesses of one global array run together, so that what they share in a block is seen.
   const groups = groupBy(kernel.block ? indexed : [], ({ site, index }) =>
     site.space === 'global' ? site.array : index,
@@ -84,6 +89,12 @@ export function simulateAccesses(kernel: Kernel, gpu: Gpu): Simulation {
     sampling: samplingOf(launches),
     caveats: caveatsOf(...accesses.flatMap(({ caveats }) => caveats ?? [])),
   });
+}
+
+/** The fields that would let more of a kernel's accesses be simulated. */
+export function missingForAccesses(kernel: Kernel): ('block' | 'grid')[] {
+  const indexed = kernel.accesses?.some((access) => OPS.some((op) => typeof access[op] === 'string'));
+  return indexed ? (['block', 'grid'] as const).filter((field) => !kernel[field]) : [];
 }
 
 function runListed(

@@ -46,6 +46,8 @@ export interface Access extends Cost {
   matrices?: number;
   requests: number;
   lines?: number;
+  /** On a GPU whose caches move whole lines, `sectors` counts those. */
+  sectorIsLine?: true;
   best?: Cost;
   worst?: Cost;
   pattern?: Pattern;
@@ -98,7 +100,9 @@ export interface LayoutFix {
   wavefrontsBefore: number;
   wavefronts: number;
   idealWavefronts: number;
-  /** A swizzle that does as well as this padding, with less memory. */
+  /** With the extra bytes, and without. Where the registers are unknown, it is what the rest allows. */
+  occupancy?: { blocksPerSmBefore: number; blocksPerSm: number; ratioBefore: number; ratio: number };
+  /** A layout of the other kind that does as well. */
   alternative?: LayoutFix;
   caveats?: Caveat[];
 }

@@ -161,6 +161,7 @@ export class Tally {
       ...named,
       requests: this.total(REQUESTS),
       ...(this.dependsOnData() ? { best, worst: cost } : { ...cost, lines }),
+      sectorIsLine: (lines !== undefined && recorder.sector === recorder.rules.coalescing?.line) || undefined,
       pattern: worst && patternOf(worst, this.starts, this.site, recorder.sector),
       worstWarp: worst,
       fault: this.faults.fault,
