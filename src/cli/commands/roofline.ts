@@ -1,17 +1,26 @@
+import type { WhatIfOptions } from '../../analysis/what-if.js';
 import { rooflineView } from '../../report/terminal/roofline.js';
 import type { CommandSpec } from '../command.js';
 import { inputOptions, type KernelFlags, withKernelFlags, WORK_FIELDS } from '../kernel-flags.js';
 import { DETAILS_FLAG, printSection, runAnalysis } from '../kernel-report.js';
+import { changeIn, printWhatIf, withWhatIfFlags } from '../what-if-flags.js';
 
 export const rooflineCommand: CommandSpec = {
   name: 'roofline',
   summary: 'whether memory or compute bounds a kernel, and how fast it could be',
-  examples: ['gpuperf roofline --gpu h100 --flops 2e9 --bytes 12GB --dtype fp32'],
+  examples: [
+    'gpuperf roofline examples/what-if/attention.yaml --fuse',
+    'gpuperf roofline --gpu h100 --flops 2e9 --bytes 12GB --dtype fp32',
+  ],
   define: (command, terminal) =>
-    withKernelFlags(command, [...WORK_FIELDS, 'sparse', 'accumulate', 'l2Bytes', 'sharedBytes'])
+    withWhatIfFlags(
+      withKernelFlags(command, [...WORK_FIELDS, 'sparse', 'accumulate', 'l2Bytes', 'sharedBytes']),
+    )
       .option('--all-peaks', 'add the bound under every peak: each type, unit and sparsity')
       .option(...DETAILS_FLAG)
-      .action((inputs: string[], flags: KernelFlags & { allPeaks?: boolean }) => {
+      .action((inputs: string[], flags: KernelFlags & WhatIfOptions & { allPeaks?: boolean }) => {
+        const change = changeIn(flags);
+        if (change) return printWhatIf(inputs, change, flags, terminal);
         const { allPeaks } = flags;
         const analysis = runAnalysis(inputs, {
           ...inputOptions(flags, terminal),

@@ -33,21 +33,14 @@ export function gemmPeak(gpu: Gpu, dtype: Dtype): Peak {
   return findPeak(gpu, { dtype, unit: 'tensor' }) ?? peakFor(gpu, { dtype });
 }
 
-export function smsOf({ name, smCount, clock, sm, peaks }: Gpu): { smCount: number; clock: number } {
-  if (smCount && clock) return { smCount, clock };
-  const hint =
-    sm && !peaks
-      ? 'choose a product from "gpuperf gpus"'
-      : '"gpuperf roofline" gives a bound from its peaks alone';
-  return fail('unsupported', `${name} has no SM count and clock to lay tiles on`, hint);
-}
-
 export function isCalibrated(gpu: Gpu, dtype: Dtype): boolean {
   return calibrationOf(gpu).calibrated && gpu.gemm?.kernels?.[dtype] !== undefined;
 }
 
 export function engineFor(gpu: Gpu, product: Product, alignment: Alignment): Engine {
-  const { smCount, clock } = smsOf(gpu);
+  const { smCount, clock } = gpu;
+  if (!smCount || !clock)
+    fail('unsupported', `${gpu.name} has no SM count or no clock`, 'add "smCount" and "clock" to its spec');
   const { dramShare, storeBytesPerClock, straddleCost, unalignedLoadsPerClock } = gemmConstantsOf(gpu);
   const { launchOverhead, dramReadShare, l2BytesPerClock } = calibrationOf(gpu);
   const peak = gemmPeak(gpu, product.dtype);

@@ -1,6 +1,6 @@
 import type { Gpu } from '../../gpu/gpu.js';
 import { maxBy } from '../../language/arithmetic.js';
-import { wavesOf } from '../../model/waves.js';
+import { type WaveCount, wavesOf } from '../../model/waves.js';
 import { type Engine, engineFor } from './engine.js';
 import { bestPlan, type Plan, secondsOf, tileCount, type Timing, timingOf } from './plan.js';
 import { ALIGNED, alignmentOf, type Product } from './product.js';
@@ -36,7 +36,7 @@ export function estimate(
   return { engine, plan, timing, seconds: secondsOf(timing) };
 }
 
-export function waveCount(product: Product, { plan, engine }: Estimate): ReturnType<typeof wavesOf> {
+export function waveCount(product: Product, { plan, engine }: Estimate): WaveCount {
   return wavesOf(tileCount(product, plan.tile) * plan.splitK, engine.sms);
 }
 

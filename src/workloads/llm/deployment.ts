@@ -7,20 +7,16 @@ import { defined } from '../../language/records.js';
 import { findPeak } from '../../model/peak.js';
 import { cachedElements, canShard, type LanguageModel, parametersOf, shardOf } from './model.js';
 
-export interface LlmOptions {
-  /** Sequences, and the tokens in each. */
-  batch?: number;
-  context?: number;
-  /** The type of the weights, in place of the configuration's. */
-  dtype?: Dtype;
-  kvDtype?: Dtype;
-  /** The GPUs that share the model by tensor parallelism, and what joins them. */
-  tp?: number;
-  link?: LinkName;
-}
+/** What is asked for. The types default to the configuration's, and the link to the fastest. */
+export type LlmSettings = Pick<Deployment, 'batch' | 'context' | 'tp'> &
+  Partial<Pick<Deployment, 'dtype' | 'kvDtype' | 'link'>>;
+
+/** The links that join GPUs, fastest first. */
+export const GPU_LINKS = ['nvlink', 'fabric', 'pcie'] as const;
 
 /** How a model is run, with nothing left open. */
 export interface Deployment {
+  /** Sequences, and the tokens in each. */
   batch: number;
   context: number;
   /** How the matrices of the layers are stored, and the type that they are multiplied in. */
@@ -28,9 +24,10 @@ export interface Deployment {
   computeDtype: Dtype;
   /** Only the experts' matrices are of `dtype`. */
   expertsOnly?: boolean;
-  /** Also the type of the embeddings, the output head and attention's arithmetic. */
+  /** Also the type of the embeddings and the output head. */
   activationDtype: Dtype;
   kvDtype: Dtype;
+  /** The GPUs that share the model by tensor parallelism, and what joins them. */
   tp: number;
   link?: LinkName;
 }
@@ -49,11 +46,10 @@ export interface MemoryUse {
   tpNeeded?: number;
 }
 
-const DEFAULT_CONTEXT = 2048;
 const USUAL_GPU_COUNTS = [1, 2, 4, 8, 16, 32, 64];
 
-export function deploy(gpu: Gpu, model: LanguageModel, options: LlmOptions): Deployment {
-  const { batch = 1, context = DEFAULT_CONTEXT, tp = 1 } = options;
+export function deploy(gpu: Gpu, model: LanguageModel, options: LlmSettings): Deployment {
+  const { batch, context, tp } = options;
   if (!canShard(model, tp)) {
     const possible = USUAL_GPU_COUNTS.filter((gpus) => canShard(model, gpus)).map(String);
     const message = `${model.heads} heads and ${model.kvHeads} KV heads do not divide over ${tp} GPUs`;
@@ -80,24 +76,39 @@ function typesOf(
     const message = `this kind of ${quote(quantization.method)} quantization is not understood`;
     fail('unsupported', message, 'give the type of the weights, such as --dtype int4');
   }
-  const hasTensorCores = (dtype: Dtype): boolean => findPeak(gpu, { dtype, unit: 'tensor' }) !== undefined;
   const half =
-    stated !== 'fp16' && (hasTensorCores('bf16') || !findPeak(gpu, { dtype: 'fp16' })) ? 'bf16' : 'fp16';
+    stated === 'fp16' || (!hasTensorCores(gpu, 'bf16') && findPeak(gpu, { dtype: 'fp16' })) ? 'fp16' : 'bf16';
   const dtype = asked ?? quantization?.dtype ?? (stated === 'bf16' ? half : stated);
-  if (DTYPE_BITS[dtype] >= 16) return { dtype, computeDtype: dtype, activationDtype: dtype };
-
-  const { weightsOnly, expertsOnly } =
-    !asked && quantization ? quantization : { weightsOnly: dtype.startsWith('int'), expertsOnly: false };
+  const activationDtype = DTYPE_BITS[dtype] < 16 ? half : dtype;
+  const own = asked ? undefined : quantization;
+  const weightsOnly = own ? own.weightsOnly : dtype.startsWith('int');
   return {
     dtype,
-    computeDtype: !weightsOnly && hasTensorCores(dtype) ? dtype : half,
-    expertsOnly: (expertsOnly && experts !== undefined) || undefined,
-    activationDtype: half,
+    computeDtype: !weightsOnly && hasTensorCores(gpu, dtype) ? dtype : arithmeticFor(gpu, activationDtype),
+    expertsOnly: (experts && own?.expertsOnly) || undefined,
+    activationDtype,
   };
 }
 
+function hasTensorCores(gpu: Gpu, dtype: Dtype): boolean {
+  return findPeak(gpu, { dtype, unit: 'tensor' }) !== undefined;
+}
+
+/** A GPU that is slow at 16-bit arithmetic, or has none, widens it to FP32. */
+function arithmeticFor(gpu: Gpu, dtype: Dtype): Dtype {
+  const [own, wide] = [dtype, 'fp32' as const].map(
+    (each) => findPeak(gpu, { dtype: each })?.flopsPerSecond ?? 0,
+  );
+  return DTYPE_BITS[dtype] === 16 && own < wide && !hasTensorCores(gpu, 'fp16') ? 'fp32' : dtype;
+}
+
+/** The type that attention, the routers and the output head compute in. */
+export function unquantizedArithmetic({ computeDtype, activationDtype }: Deployment): Dtype {
+  return DTYPE_BITS[computeDtype] > DTYPE_BITS[activationDtype] ? computeDtype : activationDtype;
+}
+
 function linkOf({ name, links = {} }: Gpu, asked?: LinkName): LinkName {
-  const known = (['nvlink', 'fabric', 'pcie'] as const).filter((link) => links[link]);
+  const known = GPU_LINKS.filter((link) => links[link]);
   const link = asked ? known.find((each) => each === asked) : known[0];
   const hint = known.length > 0 ? `it has ${formatList(known)}` : 'add "links" to its spec';
   return link ?? fail('unsupported', `${name} has no ${asked ? `${asked} ` : ''}link to another GPU`, hint);

@@ -1,7 +1,7 @@
 import type { Work } from '../../kernel/kernel.js';
 import { bytesPerElement } from '../../language/dtype.js';
 import { bytesOf, flopsOf, type Product } from '../gemm/product.js';
-import type { Deployment } from './deployment.js';
+import { type Deployment, unquantizedArithmetic } from './deployment.js';
 import { attentionSpans, type LanguageModel, shardOf } from './model.js';
 
 export type Phase = 'decode' | 'prefill';
@@ -40,7 +40,7 @@ export function operatorsOf(whole: LanguageModel, deployment: Deployment, phase:
   const { batch, context, activationDtype, expertsOnly } = deployment;
   const tokens = phase === 'decode' ? batch : batch * context;
 
-  const wide = { dtype: activationDtype };
+  const wide = { dtype: unquantizedArithmetic(deployment), weightDtype: activationDtype };
   const narrow = { dtype: deployment.computeDtype, weightDtype: deployment.dtype };
   const linear = (
     name: OperatorName,
@@ -49,8 +49,7 @@ export function operatorsOf(whole: LanguageModel, deployment: Deployment, phase:
     k: number,
     rest?: Partial<Product>,
   ): Operator => {
-    const types = rest?.dtype ? {} : expertsOnly ? wide : narrow;
-    const product = { ...wide, ...types, m: tokens, n, k, batch: 1, ...rest };
+    const product = { ...(expertsOnly ? wide : narrow), m: tokens, n, k, batch: 1, ...rest };
     const work = { flops: flopsOf(product), dtype: product.dtype };
     return { kind: 'product', name, calls, product, work, bytes: bytesOf(product) };
   };
@@ -108,7 +107,7 @@ export function operatorsOf(whole: LanguageModel, deployment: Deployment, phase:
 }
 
 /** The experts that at least one token goes to, on average, when the router has no favourites. */
-export function expertsReached(count: number, perToken: number, tokens: number): number {
+function expertsReached(count: number, perToken: number, tokens: number): number {
   return tokens === 1 ? perToken : count * (1 - (1 - perToken / count) ** tokens);
 }
 
@@ -126,7 +125,7 @@ function attentionOf(model: LanguageModel, deployment: Deployment, phase: Phase)
       calls: layers,
       scores,
       paddedScores: scores + (decode ? 0 : (batch * heads * context * SCORE_BLOCK) / 2),
-      work: { flops: 4 * scores * headSize, dtype: activationDtype },
+      work: { flops: 4 * scores * headSize, dtype: unquantizedArithmetic(deployment) },
       bytes: 2 * batch * headSize * (kvHeads * keyBytes + heads * queries * bytesPerElement(activationDtype)),
     };
   });

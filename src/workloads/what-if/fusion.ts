@@ -22,7 +22,7 @@ export interface FusedTensor {
 }
 
 /** Joins `chain` into one kernel. `others` are the kernels around it, which still get what they read. */
-export function fuse(gpu: Gpu, chain: Stage[], others: Stage[] = []): FusionWhatIf {
+export function fuse(gpu: Gpu, chain: Stage[], others: Pick<Stage, 'reads'>[] = []): FusionWhatIf {
   if (chain.length < 2) {
     fail(
       'usage',
@@ -36,7 +36,7 @@ export function fuse(gpu: Gpu, chain: Stage[], others: Stage[] = []): FusionWhat
     .filter(({ savedBytes }) => savedBytes > 0);
   const loner = chain.find((stage) => !chain.some((other) => other !== stage && shareATensor(stage, other)));
   if (loner) {
-    const hint = 'name its tensors under "reads" and "writes", or leave it out of --fuse';
+    const hint = 'name its tensors under "reads" and "writes", or choose the chain with --kernel';
     fail('missing', `${quote(loner.name)} shares no tensor with the other kernels`, hint);
   }
   const fused = {
@@ -58,7 +58,7 @@ function shareATensor(one: Stage, other: Stage): boolean {
 }
 
 /** A tensor is loaded if it is read before it is written, and stored if its last value is not used up inside. */
-function fusedTensor(name: string, chain: Stage[], others: Stage[]): FusedTensor {
+function fusedTensor(name: string, chain: Stage[], others: Pick<Stage, 'reads'>[]): FusedTensor {
   const reads = chain.map((stage) => bytesIn(stage.reads, name) ?? 0);
   const writes = chain.map((stage) => bytesIn(stage.writes, name) ?? 0);
   const [firstWrite, lastWrite] = [writes.findIndex(Boolean), writes.findLastIndex(Boolean)];

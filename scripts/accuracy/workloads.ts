@@ -1,0 +1,181 @@
+/** The GEMM and LLM sections of docs/accuracy.md, and the errors that the tests hold. */
+import { readFileSync } from 'node:fs';
+import { parse } from 'csv-parse/sync';
+import { findGpu } from '../../src/gpu/catalog.js';
+import type { Dtype } from '../../src/language/dtype.js';
+import { formatSeconds, formatShare } from '../../src/language/format.js';
+import { groupBy } from '../../src/language/records.js';
+import { roofline } from '../../src/model/roofline.js';
+import { gemmPeak } from '../../src/workloads/gemm/engine.js';
+import { estimate } from '../../src/workloads/gemm/estimate.js';
+import { bytesOf, flopsOf, type Product, shapeName } from '../../src/workloads/gemm/product.js';
+import { readModelConfig } from '../../src/workloads/llm/config.js';
+import { deploy } from '../../src/workloads/llm/deployment.js';
+import type { Phase } from '../../src/workloads/llm/operators.js';
+import { stepOf } from '../../src/workloads/llm/step.js';
+import { type ErrorSummary, errorSummary, markdownTable, relativeError } from './errors.js';
+
+/** One measurement, with the estimate and the bound for it. In seconds. */
+export interface Trial {
+  name: string;
+  kind: string;
+  measured: number;
+  estimate: number;
+  bound: number;
+}
+
+function rowsOf(file: string): Record<string, string>[] {
+  return parse(readFileSync(new URL(`../../test/fixtures/workloads/${file}.csv`, import.meta.url)), {
+    columns: true,
+  });
+}
+
+/** `set` is a file's name without `gemm-`: `h100-reference`. */
+export function gemmTrials(set: string): Trial[] {
+  const gpu = findGpu(set.split('-')[0]);
+  return rowsOf(`gemm-${set}`).map(({ dtype, m, n, k, batch = '1', us }) => {
+    const product = { dtype: dtype as Dtype, m: +m, n: +n, k: +k, batch: +batch };
+    const { seconds, engine } = estimate(gpu, product);
+    const work = [{ ...gemmPeak(gpu, product.dtype), flops: flopsOf(product) }];
+    return {
+      name: `${shapeName(product)} ${dtype}${product.batch > 1 ? `, batch ${batch}` : ''}`,
+      kind: engine.fallback ? 'misaligned' : kindOf(product),
+      measured: +us / 1e6,
+      estimate: seconds,
+      bound: roofline(gpu, { work, bytes: bytesOf(product) }).minSeconds,
+    };
+  });
+}
+
+function kindOf({ m, n, k, batch, dtype }: Product): string {
+  if (batch > 1) return 'batched';
+  if (k >= 16 * Math.max(m, n)) return 'deep (K at least 16 times M and N)';
+  return Math.min(m, n) <= 32 ? 'skinny (M or N up to 32)' : `other ${dtype}`;
+}
+
+export function llmTrials(set: string): Trial[] {
+  const gpu = findGpu(set.split('-')[0]);
+  return rowsOf(`llm-${set}`).map((row) => {
+    const config = {
+      num_hidden_layers: row.layers,
+      hidden_size: row.hidden,
+      intermediate_size: row.intermediate,
+      num_attention_heads: row.heads,
+      num_key_value_heads: row.kv_heads,
+      vocab_size: row.vocab,
+    };
+    const model = readModelConfig(JSON.stringify(config), 'model.json');
+    const deployment = deploy(gpu, model, { batch: +row.batch, context: +row.context, tp: 1 });
+    const { seconds, minSeconds } = stepOf(gpu, model, deployment, row.phase as Phase, true);
+    const name = `${row.layers} layers of ${row.hidden}, batch ${row.batch}, context ${row.context}`;
+    return { name, kind: row.phase, measured: +row.ms / 1e3, estimate: seconds, bound: minSeconds };
+  });
+}
+
+export function errorsOf(trials: Trial[], predict = ({ estimate }: Trial): number => estimate): ErrorSummary {
+  return errorSummary(trials.map((trial) => relativeError(predict(trial), trial.measured)));
+}
+
+function pair({ median, p90 }: ErrorSummary): string {
+  return `${formatShare(median)} / ${formatShare(p90)}`;
+}
+
+const GEMM_SETS = [
+  ['h100-reference', 'fitted'],
+  ['h100-fit', 'fitted'],
+  ['h100-held-out', '**held out**'],
+  ['h200-held-out', '**held out**'],
+  ['h200-repeat', 'the reference shapes, on a GPU that was not fitted'],
+];
+
+function gemmSection(): string {
+  const trials = new Map(GEMM_SETS.map(([set]) => [set, gemmTrials(set)]));
+  const of = (set: string): Trial[] => trials.get(set) ?? [];
+  const overall = GEMM_SETS.map(([set, role]) => [
+    `\`gemm-${set}\``,
+    role,
+    String(of(set).length),
+    pair(errorsOf(of(set))),
+    pair(errorsOf(of(set), ({ bound }) => bound / 0.75 + 4e-6)),
+    pair(errorsOf(of(set), ({ bound }) => bound)),
+  ]);
+  const byKind = [...groupBy(of('h100-held-out'), ({ kind }) => kind)]
+    .sort(([a], [b]) => a.localeCompare(b, 'en'))
+    .map(([kind, all]) => [
+      kind,
+      String(all.length),
+      pair(errorsOf(all)),
+      pair(errorsOf(of('h200-held-out').filter((trial) => trial.kind === kind))),
+    ]);
+  const repeat = gemmTrials('h100-repeat');
+  const betweenRuns = errorSummary(
+    repeat.map(({ measured }, i) => relativeError(measured, of('h100-reference')[i].measured)),
+  );
+  return `## GEMM
+
+cuBLAS products with cold operands, timed back to back in a CUDA graph by \`probes/gemm.py\`. The files are in
+\`test/fixtures/workloads/\`, with a note on each. The parameters were fitted on H100 alone. The held-out shapes come from
+another seed of \`probes/gemm_shapes.py\`, and were first scored after the parameters were fixed. Errors are the median and the
+90th percentile.
+
+${markdownTable(['File', 'Role', 'Shapes', 'Estimate', 'Roofline / 0.75 + 4 µs', 'Roofline'], overall)}
+
+Measurements differ too. The reference shapes, timed again on another H100 by this probe, moved by ${pair(betweenRuns)}, mostly
+by being 0.6 µs shorter. The start-up time in the spec follows the reference, so estimates of products under 10 µs are
+high on the other files.
+
+The held-out shapes by kind:
+
+${markdownTable(['Kind', 'Shapes', 'H100', 'H200'], byKind)}
+
+${worstTable([...of('h100-reference'), ...of('h100-held-out')], 'The worst of the reference and the held-out shapes on H100')}`;
+}
+
+const LLM_SETS = [
+  ['h100-reference', 'fitted'],
+  ['h100-fit', 'fitted'],
+  ['h200-fit', 'fitted'],
+  ['h100-held-out', '**held out**'],
+  ['h200-held-out', '**held out**'],
+];
+
+function llmSection(): string {
+  const rows = LLM_SETS.flatMap(([set, role]) =>
+    [...groupBy(llmTrials(set), ({ kind }) => kind)].map(([phase, trials]) => {
+      const { count, median, worst } = errorsOf(trials);
+      const ofBound = errorsOf(trials, ({ bound }) => bound).median;
+      return [`\`llm-${set}\``, role, phase, String(count), ...[median, worst, ofBound].map(formatShare)];
+    }),
+  );
+  return `## LLM
+
+Llama-shaped models in bf16, in plain PyTorch under a CUDA graph (\`probes/llm.py\`). One set of parameters was fitted to six
+models, on both GPUs. Five other models, from 1 to 22 billion parameters, were held out, and first scored after that.
+
+${markdownTable(['File', 'Role', 'Phase', 'Cases', 'Median error', 'Worst', 'Median error of the bound'], rows)}
+
+The H100 run behind \`llm-h100-fit\` and \`llm-h100-held-out\` decoded the reference cases 4 to 11% slower than the reference
+run did, which is most of the decode error on those two files. Mixtures of experts, other data types, tensor parallelism and
+all other GPUs are not measured.
+
+${worstTable(llmTrials('h200-held-out'), 'The worst held-out cases on H200')}`;
+}
+
+function worstTable(trials: Trial[], title: string): string {
+  const error = ({ estimate, measured }: Trial): number => relativeError(estimate, measured);
+  const rows = trials
+    .toSorted((a, b) => Math.abs(error(b)) - Math.abs(error(a)))
+    .slice(0, 5)
+    .map((trial) => [
+      trial.name,
+      trial.kind,
+      formatSeconds(trial.measured),
+      formatSeconds(trial.estimate),
+      formatShare(error(trial)),
+    ]);
+  return `${title}:\n\n${markdownTable(['Case', 'Kind', 'Measured', 'Estimate', 'Error'], rows)}`;
+}
+
+export function workloadSections(): string {
+  return `${gemmSection()}\n\n${llmSection()}\n`;
+}
