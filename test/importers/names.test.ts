@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { demangle, demangleAll } from '../../src/importers/demangle.js';
-import { shortName } from '../../src/importers/short-name.js';
+import { shortName, shortNames } from '../../src/importers/short-name.js';
 
 describe('demangling', () => {
   // The names are those of GNU c++filt, without the return type.
@@ -40,9 +40,22 @@ describe('short names', () => {
     expect(shortName(name, width)).toBe(short);
   });
 
+  it("keep an id's labels, abbreviated if need be", () => {
+    expect(shortName('matmul(float*) [warps=8,stages=3]', 25)).toBe('matmul [warps=8,stages=3]');
+    expect(shortName('matmul(float*) [warps=8,stages=3]', 20)).toBe('matmul [w=8,s=3]');
+  });
+
+  it('show what tells the instances of a template apart', () => {
+    const names = ['AddFunctor', 'Threshold'].map(
+      (op) => `at::elementwise_kernel<128, at::Wrapper<at::${op}<float> > >(int)`,
+    );
+    expect(shortNames(names, 26)).toEqual(['elementwise_k…<AddFunctor>', 'elementwise_ke…<Threshold>']);
+  });
+
   it('always fit', () => {
-    const names = fc.string({ unit: fc.constantFrom(...'ab<>(), :'), maxLength: 80 });
-    const fits = (text: string, width: number) => shortName(text, width).length <= width;
+    const names = fc.string({ unit: fc.constantFrom(...'ab<>(), :[]='), maxLength: 80 });
+    const fits = (text: string, width: number) =>
+      shortNames([text, `${text}a>`], width).every((short) => short.length <= width);
     fc.assert(fc.property(names, fc.integer({ min: 1, max: 40 }), fits), { seed: 4, numRuns: 500 });
   });
 });
