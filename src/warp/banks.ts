@@ -1,5 +1,5 @@
 import type { BankRule, Basis } from '../gpu/gpu.js';
-import { isActive, type Lanes } from './lanes.js';
+import { isActive, type Lanes, MAX_LANES } from './lanes.js';
 import type { Op } from './simulation.js';
 
 /** What the bank rule needs to know of an instruction. */
@@ -13,6 +13,8 @@ export interface SharedInstruction {
 
 export const MATRIX_ROWS = 8;
 export const MATRIX_ROW_BYTES = 16;
+
+const HASH_BITS = 10;
 
 export function isMatrixOp(op: Op): op is 'ldmatrix' | 'stmatrix' {
   return op === 'ldmatrix' || op === 'stmatrix';
@@ -38,8 +40,10 @@ export class BankCounter {
   private readonly slotShift: number;
   private readonly slots: number;
   private readonly depths: Int32Array;
-  private readonly highest: Int32Array;
-  private readonly seen: Int32Array;
+  /** The different words of a phase so far. */
+  private readonly words = new Int32Array(MAX_LANES);
+  /** Where the last word with each hash was put. Old entries need no clearing, since they fail the comparison. */
+  private readonly hints = new Uint8Array(1 << HASH_BITS);
 
   constructor(
     rule: BankRule,
@@ -66,8 +70,6 @@ export class BankCounter {
     this.slotShift = Math.ceil(Math.log2(slotBytes));
     this.slots = Math.max(1, Math.floor((count * rule.width) / slotBytes));
     this.depths = new Int32Array(this.slots);
-    this.highest = new Int32Array(this.slots);
-    this.seen = new Int32Array(this.slots * warpSize);
   }
 
   wavefronts(lanes: Lanes): number {
@@ -80,27 +82,25 @@ export class BankCounter {
   }
 
   phaseCost({ addresses, mask, maskHigh }: Lanes, phase: Uint8Array): number {
-    const { depths, highest, seen, slots, slotShift, warpSize } = this;
+    const { depths, words, hints, slots, slotShift } = this;
     const slotMask = (slots & (slots - 1)) === 0 ? slots - 1 : 0;
     for (let slot = 0; slot < slots; slot++) depths[slot] = 0;
+    let count = 0;
     let deepest = 0;
     for (let i = 0; i < phase.length; i++) {
       const lane = phase[i];
       if ((((lane < 32 ? mask : maskHigh) >>> lane) & 1) === 0) continue;
       const word = (addresses[lane] & 0x7fffffff) >> slotShift;
-      const slot = slotMask ? word & slotMask : word % slots;
-      const depth = depths[slot];
-      const first = slot * warpSize;
-      // Addresses mostly ascend, and a word above all that its slot has seen needs no search.
-      if (depth === 0 || word > highest[slot]) highest[slot] = word;
-      else {
-        let at = first + depth - 1;
-        while (at >= first && seen[at] !== word) at--;
-        if (at >= first) continue;
+      const hash = hashOf(word);
+      const hint = hints[hash];
+      if (hint < count) {
+        if (words[hint] === word) continue;
+        if (hashOf(words[hint]) === hash && words.lastIndexOf(word, count - 1) >= 0) continue;
       }
-      seen[first + depth] = word;
-      depths[slot] = depth + 1;
-      if (depth >= deepest) deepest = depth + 1;
+      hints[hash] = count;
+      words[count++] = word;
+      const depth = ++depths[slotMask ? word & slotMask : word % slots];
+      if (depth > deepest) deepest = depth;
     }
     return deepest;
   }
@@ -114,6 +114,10 @@ export class BankCounter {
     }
     return true;
   }
+}
+
+function hashOf(word: number): number {
+  return Math.imul(word, 0x9e3779b1) >>> (32 - HASH_BITS);
 }
 
 function runsOf(size: number, lanes: number): Uint8Array[] {

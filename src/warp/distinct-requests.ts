@@ -13,7 +13,7 @@ export interface RecordedRequest {
 
 /** The different requests of one access, each with how often it was seen. */
 export class DistinctRequests {
-  /** Whether none had to be left out. */
+  /** False once it is full, after which it keeps no more. */
   complete = true;
   private readonly byHash = new Map<number, RecordedRequest>();
 
@@ -22,7 +22,8 @@ export class DistinctRequests {
     private readonly base: number,
   ) {}
 
-  add(lanes: Lanes, excess: number): void {
+  add(lanes: Lanes, excess: number): RecordedRequest | undefined {
+    if (!this.complete) return undefined;
     const { addresses, mask, maskHigh } = lanes;
     let hash = mask ^ Math.imul(maskHigh, 31);
     for (let lane = 0; lane < this.warpSize; lane++)
@@ -33,10 +34,10 @@ export class DistinctRequests {
     for (let known = this.byHash.get(key); known; known = this.byHash.get(++key)) {
       if (!this.matches(known.lanes, lanes)) continue;
       known.times++;
-      return;
+      return known;
     }
-    if (this.byHash.size === KEPT) this.complete = false;
-    else this.byHash.set(key, { lanes: this.copyOf(lanes), times: 1, excess });
+    this.complete = this.byHash.size < KEPT;
+    return this.byHash.set(key, { lanes: this.copyOf(lanes), times: 1, excess }).get(key);
   }
 
   all(): RecordedRequest[] {

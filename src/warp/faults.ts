@@ -1,6 +1,6 @@
 import type { Dim3 } from '../language/dims.js';
 import { formatCount } from '../language/format.js';
-import { isActive, type Lanes } from './lanes.js';
+import { isActive, type LanePattern, type Lanes } from './lanes.js';
 import type { Recorder } from './recorder.js';
 import type { Fault } from './simulation.js';
 import type { Site } from './tally.js';
@@ -10,19 +10,32 @@ export class FaultFinder {
   fault?: Fault;
   /** Faults are counted so that the sampler bisects its way to the first block that has one. */
   private readonly counter: number;
+  private readonly width: number;
+  /** The first and the last address that a lane may have. */
+  private readonly base: number;
+  private readonly last: number;
 
   constructor(
     private readonly recorder: Recorder,
     private readonly site: Site,
   ) {
     this.counter = recorder.reserve(1);
+    this.width = site.width;
+    this.base = site.base ?? 0;
+    this.last = this.base + (site.arrayBytes ?? Infinity) - site.width;
+  }
+
+  /** For a pattern whose offsets are aligned. */
+  allows({ lowest, highest }: LanePattern, address: number): boolean {
+    return (
+      address + lowest >= this.base && address + highest <= this.last && (address & (this.width - 1)) === 0
+    );
   }
 
   check(lanes: Lanes, warp: number): void {
-    const { width, base = 0, arrayBytes = Infinity } = this.site;
+    const { width, base, last } = this;
     const { addresses } = lanes;
     const { warpSize } = this.recorder;
-    const last = base + arrayBytes - width;
     for (let lane = 0; lane < warpSize; lane++) {
       const address = addresses[lane];
       if ((address < base || address > last || (address & (width - 1)) !== 0) && isActive(lanes, lane)) {

@@ -9,6 +9,15 @@ export interface Lanes {
   maskHigh: number;
 }
 
+/** The lanes of a warp of 32, apart from where they start. The same object always means the same pattern. */
+export interface LanePattern {
+  mask: number;
+  /** From the first active lane. */
+  offsets: Float64Array;
+  lowest: number;
+  highest: number;
+}
+
 export function emptyLanes(): Lanes {
   return { addresses: new Float64Array(MAX_LANES), mask: 0, maskHigh: 0 };
 }

@@ -4,7 +4,7 @@ import { groupBy } from '../language/records.js';
 import { BranchTally, type BranchSite } from './branch-tally.js';
 import { compacted, type Region } from './region.js';
 import { sectorBytes } from './region-size.js';
-import { axisLimits, chooseIndices } from './sampler.js';
+import { axisLimits, chooseIndices, pilotBlocks } from './sampler.js';
 import type { Sampling } from './simulation.js';
 import { sweep } from './sweep.js';
 import { type Site, Tally } from './tally.js';
@@ -13,7 +13,7 @@ import { grown } from './touched.js';
 export type WarpRules = Pick<Gpu, 'banks' | 'coalescing'> & { sm?: { warpSize: number } };
 
 export interface GridOptions {
-  /** About the most blocks to run. A function is asked once, after the first block. */
+  /** About the most blocks to run. A function is asked after three blocks, and again for each row. */
   limit: number | (() => number);
   progress?: (done: number, total: number) => void;
 }
@@ -101,13 +101,21 @@ export class Recorder {
       if (blocksRun > 1) progress?.(blocksRun, Math.max(blocksRun, planned));
       return part;
     };
-    const first = partOf([0, 0, 0]);
-    planned = Math.min(blocks, typeof limit === 'number' ? limit : limit());
+    // The first block is often the cheapest, so the limit is asked only after two others.
+    const pilots = new Map<number, Part>();
+    const numberOf = ([x, y, z]: Dim3): number => x + grid[0] * (y + grid[1] * z);
+    for (const block of pilotBlocks(grid))
+      pilots.set(numberOf(block), pilots.get(numberOf(block)) ?? partOf(block));
+    const limitNow = (): number => (typeof limit === 'number' ? limit : limit());
+    planned = Math.min(blocks, limitNow());
     const limits = axisLimits(grid, planned < blocks ? planned : Infinity);
     this.over(grid[2], limits[2], (z) =>
-      this.over(grid[1], limits[1], (y) =>
-        this.over(grid[0], limits[0], (x) => this.add(x + y + z === 0 ? first : partOf([x, y, z]))),
-      ),
+      this.over(grid[1], limits[1], (y) => {
+        const left = (2 * limitNow()) / planned;
+        this.over(grid[0], left < 1 ? Math.floor(limits[0] * left) : limits[0], (x) =>
+          this.add(pilots.get(numberOf([x, y, z])) ?? partOf([x, y, z])),
+        );
+      }),
     );
     return blocksRun < blocks ? { blocksRun, blocks } : undefined;
   }

@@ -1,4 +1,5 @@
 import { sum } from '../language/arithmetic.js';
+import type { Dim3 } from '../language/dims.js';
 
 /** The counters that one block, row of blocks or iteration adds. Missing entries are 0. */
 export type Counts = ArrayLike<number>;
@@ -58,6 +59,16 @@ export function chooseIndices(
     interpolated(extent, size, [...known, ...near, ...edges], limit / 2, countsAt) ??
     stratified(extent, limit, seed)
   );
+}
+
+/** The first block, one inside and the last: those that every sample has. */
+export function pilotBlocks(grid: Dim3): Dim3[] {
+  const at = (indexOf: (extent: number) => number): Dim3 => grid.map(indexOf) as Dim3;
+  return [
+    at(() => 0),
+    at((extent) => (extent < 3 ? 0 : scattered(extent, 1)[0])),
+    at((extent) => extent - 1),
+  ];
 }
 
 function scattered(extent: number, count: number): number[] {

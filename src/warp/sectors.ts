@@ -1,17 +1,26 @@
 import type { SectorRule } from '../gpu/gpu.js';
 import { type Lanes, MAX_LANES } from './lanes.js';
 
+/** A request's stretches of bytes, ascending. Gaps too short to hold a sector are closed. */
+export interface Runs {
+  runs: number;
+  runStarts: Float64Array;
+  runEnds: Float64Array;
+  /** The step between them if they are three or more, equal and evenly spaced, or else 0. */
+  runStride: number;
+}
+
 /**
  * The sector rule, for one instruction. A request costs the distinct aligned sectors that its active lanes
  * touch. The ideal is the distinct bytes that they want, in whole sectors.
  */
-export class SectorCounter {
+export class SectorCounter implements Runs {
   /** Of the last request. */
   ideal = 0;
   lines = 0;
   bytes = 0;
-  /** Its stretches of bytes, ascending. Gaps too short to hold a sector are closed. */
   runs = 0;
+  runStride = 0;
   readonly runStarts = new Float64Array(MAX_LANES);
   readonly runEnds = new Float64Array(MAX_LANES);
 
@@ -58,6 +67,10 @@ export class SectorCounter {
     }
     this.runs = runs;
     this.bytes = bytes;
+    let stride = runs < 3 ? 0 : runStarts[1] - runStarts[0];
+    for (let i = 1; i < runs && stride > 0; i++)
+      if (runStarts[i] - runStarts[i - 1] !== stride || runEnds[i] - runEnds[i - 1] !== stride) stride = 0;
+    this.runStride = stride;
   }
 
   private granules(size: number): number {

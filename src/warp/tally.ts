@@ -2,15 +2,17 @@ import { caveatsOf } from '../language/caveats.js';
 import { fail } from '../language/errors.js';
 import { defined } from '../language/records.js';
 import { BankCounter, isMatrixOp, MATRIX_ROWS } from './banks.js';
-import { DistinctRequests } from './distinct-requests.js';
+import { DistinctRequests, type RecordedRequest } from './distinct-requests.js';
 import { FaultFinder } from './faults.js';
-import { activeCount, emptyLanes, isActive, type Lanes, MAX_LANES, toAddressList } from './lanes.js';
+import { activeCount, bitCount, emptyLanes, type LanePattern, type Lanes, MAX_LANES } from './lanes.js';
 import { patternOf } from './pattern.js';
+import { PatternMemo, runsFrom } from './pattern-memo.js';
 import type { Recorder } from './recorder.js';
 import type { Region } from './region.js';
 import { SectorCounter } from './sectors.js';
-import type { Access, Cost, WarpRequest } from './simulation.js';
+import type { Access, Cost } from './simulation.js';
 import { TouchedBytes } from './touched.js';
+import { WorstWarp } from './worst-warp.js';
 
 /** One access in the source, to one array. */
 export interface Site extends Pick<
@@ -24,6 +26,8 @@ export interface Site extends Pick<
   elementBytes?: number;
   /** The size of the array's elements, when the access is to one of their fields. */
   structBytes?: number;
+  /** Its requests are not kept for the layout search. */
+  countOnly?: boolean;
 }
 
 const REQUESTS = 0;
@@ -40,7 +44,6 @@ const UNKNOWN_BYTES = 7;
 
 /** A stride in bytes that puts every lane in the same bank, and in a sector of its own. */
 const FAR_APART = 4096;
-const MOST_FIELDS = 128;
 
 /** Adds up the requests of one access. */
 export class Tally {
@@ -55,13 +58,16 @@ export class Tally {
 
   private readonly touched?: TouchedBytes;
   private readonly first: number;
+  private readonly base: number;
   /** The lanes that supply an address. */
   private readonly rowMask: number;
   private readonly scratch = emptyLanes();
-  private worst?: WarpRequest;
-  private worstRank = -1;
-  /** Where the worst warp's other requests start, which shows the fields of a structure. */
-  private starts: number[] = [];
+  private readonly worst: WorstWarp;
+  private readonly memos = new Map<LanePattern, PatternMemo>();
+  private lastMemo?: PatternMemo;
+  private lastRecorded?: RecordedRequest;
+  /** The cost and the ideal at worst and at best, for the last lanes with unknown addresses. */
+  private unknown = { mask: 0, maskHigh: 0, figures: [0, 0, 0, 0] };
 
   constructor(
     readonly recorder: Recorder,
@@ -72,11 +78,13 @@ export class Tally {
     this.writes = site.op !== 'load' && site.op !== 'ldmatrix';
     this.stream = `${site.op} ${site.array}`;
     this.first = recorder.reserve(8);
+    this.base = site.base ?? 0;
+    this.worst = new WorstWarp(recorder, this.base);
     this.faults = new FaultFinder(recorder, site);
     this.rowMask = isMatrixOp(site.op) ? (-1 >>> (32 - MATRIX_ROWS * (site.matrices ?? 4))) | 0 : -1;
     if (site.space === 'shared') {
       this.counter = new BankCounter(rules.banks ?? noRule('banks'), warpSize, site);
-      this.recorded = new DistinctRequests(warpSize, site.base ?? 0);
+      if (!site.countOnly) this.recorded = new DistinctRequests(warpSize, this.base);
     } else {
       this.counter = new SectorCounter(rules.coalescing ?? noRule('coalescing'), warpSize, site.width);
       if (site.space === 'global') this.touched = new TouchedBytes(recorder.sector);
@@ -88,6 +96,24 @@ export class Tally {
     if ((lanes.mask | lanes.maskHigh) === 0) return;
     this.addPlaced(lanes, warp);
     this.faults.check(lanes, warp);
+  }
+
+  /** The same as `add` of the pattern's offsets from `address`, and much faster when the pattern comes again. */
+  addAt(pattern: LanePattern, address: number, warp: number): void {
+    const memo = this.lastMemo?.pattern === pattern ? this.lastMemo : this.memoOf(pattern);
+    const place = address & (memo.costs.length - 1);
+    const cost = memo.costs[place];
+    if (cost === 0 || !this.faults.allows(pattern, address)) return this.learn(memo, address, warp);
+    if (memo.runs) {
+      this.recorder.counts[this.first + LINES] += memo.lines[place];
+      this.touched?.add(memo.runs, address);
+      if (pattern.mask & 1) this.worst.noteStart(warp, address);
+    } else if (this.recorded?.complete) {
+      const request = memo.requests.get(address - this.base);
+      if (!request) return this.learn(memo, address, warp);
+      request.times++;
+    }
+    this.addRequest(cost, memo.ideal);
   }
 
   /** The addresses are known, but data decides which of the lanes take part. At best it is one. */
@@ -110,7 +136,7 @@ export class Tally {
 
     let best = this.costOf(lanes);
     let worst = best;
-    this.noteIfWorst(lanes, warp, worst);
+    this.worst.note(lanes, warp, worst, counter.ideal);
     for (let shift = width; shift < span; shift += width) {
       for (let lane = 0; lane < recorder.warpSize; lane++) lanes.addresses[lane] += width;
       const cost = this.costOf(lanes);
@@ -125,13 +151,20 @@ export class Tally {
 
   /** The addresses depend on data. At best the lanes agree, and at worst no two share anything. */
   addUnknown(request: Lanes): void {
-    const lanes = this.copyOf(request);
-    const active = activeCount(lanes);
+    const { mask, maskHigh } = request;
+    if (mask !== this.unknown.mask || maskHigh !== this.unknown.maskHigh) {
+      const lanes = this.copyOf(request);
+      const figures = [FAR_APART, 0].flatMap((stride) => [
+        this.costOf(spreadBy(lanes, stride)),
+        this.counter.ideal,
+      ]);
+      this.unknown = { mask, maskHigh, figures };
+    }
+    const active = bitCount(mask & this.rowMask) + bitCount(maskHigh);
     if (active === 0) return;
-    const worst = this.costOf(spreadBy(lanes, FAR_APART));
-    const { ideal } = this.counter;
-    this.addRequest(worst, ideal);
-    this.addBest(worst - this.costOf(spreadBy(lanes, 0)), ideal - this.counter.ideal);
+    const { figures } = this.unknown;
+    this.addRequest(figures[0], figures[1]);
+    this.addBest(figures[0] - figures[2], figures[1] - figures[3]);
     this.recorder.counts[this.first + UNKNOWN_BYTES] += active * this.site.width;
   }
 
@@ -148,8 +181,9 @@ export class Tally {
   }
 
   access(): Access {
-    const { base, arrayBytes, elementBytes, structBytes, ...named } = this.site;
-    const { worst, recorder, counter } = this;
+    const { base, arrayBytes, elementBytes, structBytes, countOnly, ...named } = this.site;
+    const { recorder, counter } = this;
+    const { request: worst, starts } = this.worst;
     const cost = this.asCost(this.total(COST), this.total(IDEAL));
     const best = this.asCost(
       this.total(COST) - this.total(BEST_SAVES),
@@ -162,7 +196,7 @@ export class Tally {
       requests: this.total(REQUESTS),
       ...(this.dependsOnData() ? { best, worst: cost } : { ...cost, lines }),
       sectorIsLine: (lines !== undefined && recorder.sector === recorder.rules.coalescing?.line) || undefined,
-      pattern: worst && patternOf(worst, this.starts, this.site, recorder.sector),
+      pattern: worst && patternOf(worst, starts, this.site, recorder.sector),
       worstWarp: worst,
       fault: this.faults.fault,
       caveats: caveatsOf(
@@ -179,9 +213,9 @@ export class Tally {
     this.addRequest(cost, counter.ideal);
     if (counter instanceof SectorCounter) {
       this.recorder.counts[this.first + LINES] += counter.lines;
-      this.touched?.add(counter);
-    } else this.recorded?.add(lanes, cost - counter.ideal);
-    this.noteIfWorst(lanes, warp, cost);
+      this.touched?.add(counter, 0);
+    } else this.lastRecorded = this.recorded?.add(lanes, cost - counter.ideal);
+    this.worst.note(lanes, warp, cost, counter.ideal);
     return cost;
   }
 
@@ -204,19 +238,31 @@ export class Tally {
     counts[this.first + BEST_IDEAL_SAVES] += idealSaves;
   }
 
-  private noteIfWorst(lanes: Lanes, warp: number, cost: number): void {
-    const { block, warpSize } = this.recorder;
-    const { ideal } = this.counter;
-    const { base = 0 } = this.site;
-    const rank = (cost - ideal) * 2 * MAX_LANES + activeCount(lanes);
-    if (rank > this.worstRank) {
-      if (this.worst?.block !== block || this.worst.warp !== warp) this.starts = [];
-      this.worst = { block, warp, addresses: toAddressList(lanes, warpSize, base), cost, ideal };
-      this.worstRank = rank;
-    }
-    const again = this.worst?.block === block && this.worst.warp === warp;
-    if (again && this.starts.length < MOST_FIELDS && isActive(lanes, 0))
-      this.starts.push(lanes.addresses[0] - base);
+  private memoOf(pattern: LanePattern): PatternMemo {
+    const { banks, coalescing } = this.recorder.rules;
+    const period = (this.site.space === 'shared' ? banks?.width : coalescing?.line) ?? 1;
+    const memo = this.memos.get(pattern) ?? new PatternMemo(pattern, this.site.width, period);
+    if (memo.ideal === 0) this.memos.set(pattern, memo);
+    return (this.lastMemo = memo);
+  }
+
+  private learn(memo: PatternMemo, address: number, warp: number): void {
+    const { scratch, counter } = this;
+    const { mask, offsets } = memo.pattern;
+    for (let lane = 0; lane < offsets.length; lane++) scratch.addresses[lane] = address + offsets[lane];
+    scratch.mask = mask & this.rowMask;
+    scratch.maskHigh = 0;
+    if (scratch.mask === 0) return;
+    const cost = this.addPlaced(scratch, warp);
+    this.faults.check(scratch, warp);
+    if (!memo.aligned || address % this.site.width !== 0) return;
+    const place = address & (memo.costs.length - 1);
+    memo.costs[place] = cost;
+    memo.ideal = counter.ideal;
+    if (counter instanceof SectorCounter) {
+      memo.lines[place] = counter.lines;
+      memo.runs ??= runsFrom(counter, address);
+    } else if (this.lastRecorded) memo.requests.set(address - this.base, this.lastRecorded);
   }
 
   private copyOf({ addresses, mask, maskHigh }: Lanes): Lanes {
@@ -232,7 +278,7 @@ export class Tally {
   }
 
   private asCost(cost: number, ideal: number): Cost {
-    return this.recorded
+    return this.site.space === 'shared'
       ? { wavefronts: cost, idealWavefronts: ideal }
       : { sectors: cost, idealSectors: ideal };
   }

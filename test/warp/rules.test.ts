@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { findGpu } from '../../src/gpu/catalog.js';
+import { footprintOf } from '../../src/warp/footprint.js';
 import { toLanes } from '../../src/warp/lanes.js';
 import { Recorder } from '../../src/warp/recorder.js';
 import type { Op } from '../../src/warp/simulation.js';
@@ -137,6 +138,44 @@ describe('the sector rule', () => {
   ])('names a %s request', (kind, addresses) => {
     expect(request('h100', { space: 'global' }, addresses).pattern?.kind).toBe(kind);
   });
+});
+
+test('a pattern at an address counts as its lanes do', () => {
+  const site = fc.record({
+    space: fc.constantFrom('shared' as const, 'global' as const),
+    arrayBytes: fc.constantFrom(undefined, 9000),
+  });
+  fc.assert(
+    fc.property(
+      anyRequest,
+      site,
+      fc.array(fc.nat(40), { minLength: 30 }),
+      ({ width, addresses }, where, steps) => {
+        const active = addresses.filter((address) => address !== null);
+        fc.pre(active.length > 0);
+        const relative = addresses.map((address) => (address === null ? null : address - active[0]));
+        const { mask, addresses: offsets } = toLanes(relative);
+        const pattern = {
+          mask,
+          offsets: offsets.slice(0, 32),
+          lowest: Math.min(...active) - active[0],
+          highest: Math.max(...active) - active[0],
+        };
+        const [fast, plain] = [0, 1].map(() => tallyOn('h100', { ...where, width }));
+        for (const address of steps.map((step) => active[0] + (step === 7 ? 1 : step * width))) {
+          fast.addAt(pattern, address, 0);
+          plain.add(toLanes(relative.map((offset) => (offset === null ? null : address + offset))), 0);
+        }
+        const [one, other] = [fast, plain].map((tally) => [
+          tally.access(),
+          footprintOf([tally.recorder]),
+          tally.recorded?.all(),
+        ]);
+        expect(one).toEqual(other);
+      },
+    ),
+    { seed: 8, numRuns: 100 },
+  );
 });
 
 describe('a request that depends on data', () => {

@@ -97,7 +97,7 @@ function hasCaveat(accesses: Access[], caveat: Caveat): boolean {
 }
 
 /** What the totals cover, and how far they can be trusted. */
-function scopeOf({ sampling, missing }: Result, accesses: Access[]): string {
+export function scopeOf({ sampling, missing }: Result, accesses: Access[]): string {
   const samples = [
     sampling &&
       sampling.blocksRun < sampling.blocks &&
@@ -145,7 +145,7 @@ function titleLines(access: Access, { style }: View): string[] {
     : title;
 }
 
-function costText(total: Total, noun: string): string {
+export function costText(total: Total, noun: string): string {
   const { lead, best, requests, dependsOnData, accesses } = total;
   if (requests === 0) return 'No thread makes this access.';
   const count = plural(requests, 'request');

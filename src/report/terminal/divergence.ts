@@ -46,7 +46,7 @@ export function branchLines(result: Result, { style, details }: View): string[] 
   ];
 }
 
-function branchText(branch: Branch): string {
+export function branchText(branch: Branch): string {
   const { label, warps, divergentWarps, activeShare } = branch;
   const name = /^(if|for) /.test(label) ? label : (shortPlace(branch) ?? label);
   if (divergentWarps === undefined) return `${name}: depends on data.`;
