@@ -33,13 +33,12 @@ export function demangle(symbol: string): string {
  */
 export function demangleAll(symbols: readonly string[], onProgress?: (done: number) => void): string[] {
   const names = symbols.map((symbol) => symbol.replace(/^void /, ''));
-  const mangled = symbols.map(mangledSpellings);
-  let next = mangled.findIndex((spellings) => spellings.length > 0);
+  let next = symbols.findIndex((symbol) => mangledSpellings(symbol).length > 0);
   for (let abandoned = 0; next >= 0 && next < symbols.length && abandoned < MOST_ABANDONED;) {
     const first = next;
     const demangler = newDemangler();
     const work = (): void => {
-      for (; next < symbols.length; next++) names[next] = firstName(demangler, mangled[next]) ?? names[next];
+      for (; next < symbols.length; next++) names[next] = firstName(demangler, symbols[next]) ?? names[next];
     };
     try {
       runInNewContext('work()', { work }, { timeout: SLICE_MILLISECONDS });
@@ -71,8 +70,8 @@ function mangledSpellings(symbol: string): string[] {
   return wrapper ? mangledSpellings(symbol.slice(wrapper[0].length + Number(wrapper[1]) + 1)) : [];
 }
 
-function firstName(demangler: Demangler, spellings: string[]): string | undefined {
-  for (const spelling of spellings) {
+function firstName(demangler: Demangler, symbol: string): string | undefined {
+  for (const spelling of mangledSpellings(symbol)) {
     const name = rawName(demangler, spelling);
     // A symbol that it cannot read comes back without its first underscore.
     if (name && !spelling.endsWith(name)) return tidied(name);
@@ -101,6 +100,7 @@ const LITERAL_SUFFIXES: Readonly<Record<string, string>> = {
 
 /** Writes literals as profilers do (`4u`), and drops the namespace that nvcc names after a hash of the file. */
 function tidied(name: string): string {
+  if (!/\)[-\d]|_INTERNAL_/.test(name)) return name;
   return name
     .replace(/\(([a-z ]{4,18})\)(-?\d+)/g, (cast, type: string, value: string) =>
       Object.hasOwn(LITERAL_SUFFIXES, type) ? value + LITERAL_SUFFIXES[type] : cast,

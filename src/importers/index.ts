@@ -1,6 +1,7 @@
 import type { Kernel } from '../kernel/kernel.js';
+import { namesakesIn } from '../kernel/name.js';
 import { fail, locating } from '../language/errors.js';
-import { defined, groupBy, unique } from '../language/records.js';
+import { defined, unique } from '../language/records.js';
 import { amdAssembly } from './amd-assembly.js';
 import { amdRemarks } from './amd-remarks.js';
 import { binary } from './binary/binary.js';
@@ -77,7 +78,7 @@ export function isDescriptor(source: Source): boolean {
 function ofChosenArchs(kernels: Kernel[], { chooseArchs }: ImportContext): Kernel[] {
   if (!chooseArchs) return kernels;
   const unwanted = new Set<Kernel>();
-  for (const builds of groupBy(kernels, (kernel) => kernel.name).values()) {
+  for (const builds of namesakesIn(kernels)) {
     const available = unique(builds.flatMap((kernel) => kernel.arch ?? []));
     // The launches in a profile all ran, each on its own GPU.
     if (available.length < 2 || builds[0].launches) continue;
@@ -92,27 +93,25 @@ function finished(kernels: Kernel[], { file }: Source, { progress }: ImportConte
   const distinct = withoutRepeats(kernels);
   const symbols = distinct.map((kernel) => kernel.name);
   const names = demangleAll(symbols, (done) => progress?.('Demangling names', done, symbols.length));
-  return distinct.map(({ name: symbol, ...kernel }, i) =>
-    defined({
-      name: names[i],
-      symbol,
-      ...kernel,
-      smemIsStatic: ((kernel.smem ?? 0) > STATIC_LIMIT && !kernel.launches) || undefined,
-      origin: { location: { file }, ...kernel.origin },
-    }),
-  );
+  return distinct.map((read, i) => {
+    // Spreading would give each of a log's 100,000 kernels a hidden class of its own.
+    const kernel: Kernel = Object.assign({ name: '', symbol: symbols[i] }, defined(read));
+    kernel.name = names[i];
+    if ((kernel.smem ?? 0) > STATIC_LIMIT && !kernel.launches) kernel.smemIsStatic = true;
+    if (!kernel.origin?.location) kernel.origin = Object.assign({ location: { file } }, kernel.origin);
+    return kernel;
+  });
 }
 
 function withoutRepeats(kernels: Kernel[]): Kernel[] {
-  const kept = new Set<Kernel>();
-  for (const namesakes of groupBy(kernels, (kernel) => kernel.name).values()) {
-    const alike =
-      namesakes.length === 1
-        ? [namesakes]
-        : groupBy(namesakes, ({ name, origin, ...figures }) =>
-            JSON.stringify([figures, origin?.device]),
-          ).values();
-    for (const [first] of alike) kept.add(first);
+  const repeats = new Set<Kernel>();
+  for (const namesakes of namesakesIn(kernels)) {
+    const seen = new Set<string>();
+    for (const kernel of namesakes) {
+      const figures = JSON.stringify(Object.assign({}, kernel, { name: '', origin: kernel.origin?.device }));
+      if (seen.has(figures)) repeats.add(kernel);
+      seen.add(figures);
+    }
   }
-  return kernels.filter((kernel) => kept.has(kernel));
+  return kernels.filter((kernel) => !repeats.has(kernel));
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Kernel } from '../kernel/kernel.js';
+import { namesakesIn } from '../kernel/name.js';
 import { formatDims } from '../language/format.js';
 import { groupBy } from '../language/records.js';
 
@@ -17,7 +18,7 @@ const LABELS: readonly Label[] = [
   ({ origin }) => origin?.location && basename(origin.location.file),
 ];
 
-/** Each kernel's name, followed in brackets by as much as it takes to tell it from its namesakes. */
+/** The ids of the kernels that have namesakes: the name, and in brackets as much as it takes to tell them apart. */
 export function idsOf(kernels: readonly Kernel[]): Map<Kernel, string> {
   const ids = new Map<Kernel, string>();
   const assign = (group: Kernel[], labels: string[], level: number): void => {
@@ -32,7 +33,7 @@ export function idsOf(kernels: readonly Kernel[]): Map<Kernel, string> {
         assign(part, parts.size > 1 && label ? [...labels, label] : labels, level + 1);
     }
   };
-  for (const namesakes of groupBy(kernels, ({ name }) => name).values()) assign(namesakes, [], 0);
+  for (const namesakes of namesakesIn(kernels)) assign(namesakes, [], 0);
   return ids;
 }
 

@@ -27,7 +27,9 @@ export function importKernels(inputs: string | readonly string[], options: Input
   const chosen = options.gpu === undefined ? undefined : [options.gpu].flat();
   return {
     kernels: kernels.map((kernel) =>
-      defined({ ...kernel, gpu: chosen ?? kernel.gpu ?? profiled.get(kernel), origin: undefined }),
+      defined(
+        Object.assign({}, kernel, { gpu: chosen ?? kernel.gpu ?? profiled.get(kernel), origin: undefined }),
+      ),
     ),
   };
 }

@@ -1,4 +1,5 @@
 import { matchesPattern } from '../language/pattern.js';
+import { groupBy } from '../language/records.js';
 import type { Kernel } from './kernel.js';
 
 /** A name or an id without its parameter list: `scale<float>(float*) [sm_90]` is `scale<float> [sm_90]`. */
@@ -22,4 +23,15 @@ export function matchesKernel(pattern: string, { name, symbol }: Pick<Kernel, 'n
   return [...spellings, symbol].some(
     (spelling) => spelling !== undefined && matchesPattern(pattern, spelling),
   );
+}
+
+/** The groups of two or more kernels that have one name. */
+export function namesakesIn(kernels: readonly Kernel[]): Iterable<Kernel[]> {
+  const seen = new Set<string>();
+  const repeated = new Set<string>();
+  for (const { name } of kernels) (seen.has(name) ? repeated : seen).add(name);
+  return groupBy(
+    kernels.filter(({ name }) => repeated.has(name)),
+    ({ name }) => name,
+  ).values();
 }
