@@ -30,7 +30,7 @@ export function skippedForArguments(kernel: Kernel): Skipped[] {
 /** Accesses that the user wrote down win over the PTX. */
 export function simulate(kernel: Kernel, gpu: Gpu, options: SimulationOptions): Simulation {
   const source = kernel.origin?.ptx;
-  if (kernel.accesses || !source) return simulateAccesses(kernel, gpu);
+  if (kernel.accesses || !source) return simulateAccesses(kernel, gpu, options);
 
   const { name, symbol, args, grid, block, cluster, dynamicSmem } = kernel;
   const launch = [name, symbol, args, grid, block, cluster, dynamicSmem, options.exact];

@@ -15,6 +15,7 @@ import {
 import { readFile } from '../language/files.js';
 import { quote } from '../language/format.js';
 import type { Params } from '../language/quantity.js';
+import { compileCuda } from './cuda-source.js';
 import { kernelsOfEntry } from './entry.js';
 import { always, ifAlike, mergeFiles } from './merge.js';
 import type { LoadOptions } from './options.js';
@@ -56,7 +57,8 @@ export class InputReader {
     return this.described(source);
   }
 
-  private imported(source: Source): Kernel[] | undefined {
+  private imported(source: Source, gpu = this.options.gpu): Kernel[] | undefined {
+    if (source.file.endsWith('.cu')) return compileCuda(source.file, { ...this.options, gpu }, this.context);
     return importSource(source, this.context);
   }
 
@@ -71,20 +73,20 @@ export class InputReader {
     return kernels;
   }
 
-  private readFrom({ from, arch, origin }: Entry, folder: string): Kernel[] | undefined {
+  private readFrom({ from, arch, gpu, origin }: Entry, folder: string): Kernel[] | undefined {
     if (!from) return undefined;
     // An entry that names its architecture needs that one, whatever the GPU would run.
     if (arch && this.context.chooseArchs) {
       this.forAllArchs ??= new InputReader(this.options, this.set, undefined);
-      return this.forAllArchs.readFrom({ from, origin }, folder);
+      return this.forAllArchs.readFrom({ from, gpu, origin }, folder);
     }
-    const key = JSON.stringify([folder, from]);
+    const key = JSON.stringify([folder, from, from.some((path) => path.endsWith('.cu')) && gpu]);
     const readOne = (path: string): Kernel[] => {
       const [whole, files] = [resolvedPath(path, folder), filesUnder(path, folder)];
       if (files) return this.readFound(whole, files, false);
       const source = sourceOf(whole, readFile(whole));
       return (
-        this.imported(source) ??
+        this.imported(source, this.options.gpu ?? gpu) ??
         fail('unrecognised', `${quote(whole)} is not a compiler's or a profiler's output`, FORMATS)
       );
     };

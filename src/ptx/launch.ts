@@ -1,7 +1,7 @@
 import type { Gpu } from '../gpu/gpu.js';
 import type { Kernel } from '../kernel/kernel.js';
-import { ceilDiv } from '../language/arithmetic.js';
-import { volume } from '../language/dims.js';
+import { ceilDiv, sum } from '../language/arithmetic.js';
+import { type Dim3, volume } from '../language/dims.js';
 import type { Progress } from '../language/progress.js';
 import { Recorder } from '../warp/recorder.js';
 import type { Execution } from './execution.js';
@@ -15,48 +15,78 @@ export interface ExecuteOptions {
   progress?: Progress;
 }
 
-/** Warp instructions that a sample may take. Blocks that are alike end it much sooner. */
-const SAMPLE_BUDGET = 4_000_000;
-/** A grid that takes no more than this is run whole. */
-const WHOLE_BUDGET = 100_000;
+/** How large a sample may be. */
+interface Effort {
+  warpInstructions: number;
+  blocksPerAxis: number;
+}
+
+/** Enough to tell that all blocks are alike, as most are. */
+const GLANCE: Effort = { warpInstructions: 300_000, blocksPerAxis: 24 };
+/** For blocks that differ. The sampler stops short of it when they follow a pattern. */
+const STUDY: Effort = { warpInstructions: 8_000_000, blocksPerAxis: 4000 };
+const MOST_BLOCKS = 4000;
+const FEWEST_BLOCKS = 8;
+/** A grid that takes no more warp instructions than this is run whole. */
+const SMALL_GRID = 50_000;
 /** What starting and recording a block costs, in warp instructions. */
 const BLOCK_OVERHEAD = 500;
-const FEWEST_BLOCKS = 8;
-const MOST_BLOCKS = 4000;
-const BLOCKS_LISTED = 4096;
+
+class BlocksDiffer extends Error {}
 
 /** Runs a kernel's PTX with its grid, block and arguments. */
 export function executeLaunch(kernel: Kernel, gpu: Gpu, { exact, progress }: ExecuteOptions = {}): Execution {
-  const recorder = new Recorder(gpu, launchShape(kernel).block);
-  const tallies = new Tallies(recorder);
-  const runner = prepare(kernel, gpu, tallies);
-  const { counters } = runner.code;
-  counters.clear();
-  const firstCounter = recorder.reserve(counters.values.length);
-
-  const blocks: Execution['blocks'] = [];
-  const sampling = recorder.runGrid(
-    runner.grid,
-    (index) => {
-      const warpInstructions = runner.run(index);
-      if (blocks.length < BLOCKS_LISTED) blocks.push({ index, warpInstructions });
-      recorder.counts.set(counters.values, firstCounter);
-    },
-    {
-      limit: exact ? Infinity : () => sampleSize(blocks[0].warpInstructions, volume(runner.grid)),
-      progress: progress && ((done, total) => progress(`Running ${kernel.name}`, done, total)),
-    },
-  );
-  const totals = recorder.counts.subarray(firstCounter);
-  return summarise({ code: runner.code, totals, recorder, tallies, blocks, sampling });
+  if (exact) return execute(kernel, gpu, undefined, progress);
+  try {
+    return execute(kernel, gpu, GLANCE, progress);
+  } catch (error) {
+    if (!(error instanceof BlocksDiffer)) throw error;
+    return execute(kernel, gpu, STUDY, progress);
+  }
 }
 
-function sampleSize(firstBlock: number, blocks: number): number {
-  const cost = firstBlock + BLOCK_OVERHEAD;
-  if (cost * blocks <= WHOLE_BUDGET) return blocks;
-  return Math.min(
-    Math.max(ceilDiv(SAMPLE_BUDGET, cost), FEWEST_BLOCKS),
-    MOST_BLOCKS,
-    Math.max(blocks - 1, 4),
-  );
+function execute(kernel: Kernel, gpu: Gpu, effort: Effort | undefined, progress?: Progress): Execution {
+  const { grid, block } = launchShape(kernel);
+  const recorder = new Recorder(gpu, block);
+  const tallies = new Tallies(recorder);
+  const { code, run } = prepare(kernel, gpu, tallies);
+  code.counters.clear();
+  const firstCounter = recorder.reserve(code.counters.values.length);
+
+  const blocks: Execution['blocks'] = [];
+  let firstCounts: Float64Array | undefined;
+  const runBlock = (index: Dim3): void => {
+    const warpInstructions = run(index);
+    if (blocks.length < MOST_BLOCKS) blocks.push({ index, warpInstructions });
+    recorder.counts.set(code.counters.values, firstCounter);
+    if (effort !== GLANCE) return;
+    const first = (firstCounts ??= recorder.counts.slice());
+    if (recorder.counts.some((count, i) => count !== (first[i] ?? 0))) throw new BlocksDiffer();
+  };
+  const sampling = recorder.runGrid(grid, runBlock, {
+    limit: effort ? () => sampleSize(effort, grid, blocks) : Infinity,
+    progress: progress && ((done, total) => progress(`Running ${kernel.name}`, done, total)),
+  });
+  return summarise({
+    code,
+    totals: recorder.counts.subarray(firstCounter),
+    recorder,
+    tallies,
+    blocks,
+    sampling,
+  });
+}
+
+function sampleSize(
+  { warpInstructions, blocksPerAxis }: Effort,
+  grid: Dim3,
+  ran: Execution['blocks'],
+): number {
+  const cost = sum(ran, (block) => block.warpInstructions) / ran.length + BLOCK_OVERHEAD;
+  const blocks = volume(grid);
+  if (cost * blocks <= SMALL_GRID) return blocks;
+  const axes = grid.filter((extent) => extent > 1).length;
+  const affordable = Math.max(ceilDiv(warpInstructions, cost), FEWEST_BLOCKS);
+  // A limit of all the blocks would run them all, even where a few tell the same.
+  return Math.min(affordable, blocksPerAxis ** axes, MOST_BLOCKS, Math.max(blocks - 1, FEWEST_BLOCKS / 2));
 }

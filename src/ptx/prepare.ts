@@ -12,6 +12,7 @@ import type { Code } from './machine/compile.js';
 import { Halt } from './machine/halt.js';
 import { Machine } from './machine/machine.js';
 import type { Meter } from './machine/meter.js';
+import { Patterns } from './machine/patterns.js';
 import { Slots } from './machine/slots.js';
 import { LANES } from './machine/store.js';
 import { describeParameters, type Parameter, parametersOf } from './parameters.js';
@@ -25,9 +26,7 @@ import { type Relevance, relevanceOf } from './program/relevance.js';
 
 /** A launch that is ready to run. */
 export interface Runner {
-  program: Program;
   code: Code;
-  grid: Dim3;
   /** Returns the warp instructions that the block took. */
   run: (block: Dim3) => number;
 }
@@ -64,6 +63,7 @@ export function prepare(kernel: Kernel, gpu: Gpu, meter: Meter): Runner {
     addresses,
     relevance,
     block: new Block(),
+    patterns: new Patterns(),
     meter,
   };
 
@@ -82,7 +82,7 @@ export function prepare(kernel: Kernel, gpu: Gpu, meter: Meter): Runner {
     }
   };
   const machine = explaining(() => new Machine(flows, context, geometry, LIMITS.instructionsPerBlock));
-  return { program, code: machine.code, grid, run: (index) => explaining(() => machine.run(index)) };
+  return { code: machine.code, run: (index) => explaining(() => machine.run(index)) };
 }
 
 export function launchShape({ name, grid, block, origin }: Kernel): { grid: Dim3; block: Dim3 } {

@@ -1,11 +1,13 @@
 import { defined } from '../language/records.js';
 import type { BranchTally } from '../warp/branch-tally.js';
-import { bitCount } from '../warp/lanes.js';
+import { bitCount, emptyLanes } from '../warp/lanes.js';
 import type { Recorder } from '../warp/recorder.js';
 import type { Tally } from '../warp/tally.js';
 import type { Place } from './execution.js';
+import { localWidth } from './instructions/measuring.js';
 import type { Region } from './machine/address-map.js';
 import type { AccessShape, BranchProbe, Meter, Probe } from './machine/meter.js';
+import { LANES } from './machine/store.js';
 import type { Operation } from './program/operation.js';
 
 export interface AccessTally {
@@ -16,12 +18,11 @@ export interface AccessTally {
   skippable: number;
 }
 
-const WORD_BYTES = 4;
-
 /** Feeds the bank and sector rules. The copies that unrolling makes of one access or branch share a tally. */
 export class Tallies implements Meter {
   readonly accesses: AccessTally[] = [];
   readonly branches = new Map<Place, { tally: BranchTally; operations: Operation[] }>();
+  private readonly lanes = emptyLanes();
   private readonly byPlace = new Map<Place, Map<string, AccessTally>>();
 
   constructor(private readonly recorder: Recorder) {}
@@ -32,11 +33,16 @@ export class Tallies implements Meter {
     return (warp, region, request) => {
       if (region !== lastRegion) entry = this.tallyOf(operation, shape, (lastRegion = region));
       const { tally } = entry;
-      if (request.hidden === 0 && (request.mask & warp.doubt) === 0) tally.add(request, warp.index);
-      else if (request.hidden === 0) tally.addDoubtful(request, warp.index);
-      else if (request.isRigid) tally.addShifted(request, warp.index);
-      else tally.addUnknown(request);
-      if ((request.mask & ~warp.doubt) === 0) this.recorder.counts[entry.skippable]++;
+      const { mask, address, pattern, hidden, isRigid } = request;
+      if (hidden === 0 && (mask & warp.doubt) === 0 && pattern.isKept)
+        return tally.addAt(pattern, address, warp.index);
+      this.lanes.mask = mask;
+      for (let lane = 0; lane < LANES; lane++) this.lanes.addresses[lane] = address + pattern.offsets[lane];
+      if (hidden !== 0 && !isRigid) tally.addUnknown(this.lanes);
+      else if (hidden !== 0) tally.addShifted(this.lanes, warp.index);
+      else if (mask & warp.doubt) tally.addDoubtful(this.lanes, warp.index);
+      else tally.add(this.lanes, warp.index);
+      if ((mask & ~warp.doubt) === 0) this.recorder.counts[entry.skippable]++;
     };
   }
 
@@ -63,7 +69,7 @@ export class Tallies implements Meter {
   ): AccessTally {
     const { place, instruction, bits, vector } = operation;
     const { op, matrices, counted, assembled } = shape;
-    const width = space === 'local' ? Math.max(shape.width, WORD_BYTES) : shape.width;
+    const width = space === 'local' ? localWidth(shape) : shape.width;
     const key = [space, name, op, width, matrices, counted, assembled].join();
     const siblings = this.byPlace.get(place) ?? new Map<string, AccessTally>();
     this.byPlace.set(place, siblings);
@@ -83,6 +89,7 @@ export class Tallies implements Meter {
         base,
         arrayBytes: bytes,
         elementBytes,
+        countOnly: !assembled || undefined,
         ...place,
       };
       entry = {

@@ -17,7 +17,7 @@ export function traceBlock(kernel: Kernel, gpu: Gpu, block: Dim3, observer: Obse
   const meter: Meter = {
     access:
       (_, { op, width, assembled }) =>
-      (_, { space }, { addresses, mask, hidden }) => {
+      (_, { space }, { address, pattern, mask, hidden }) => {
         if (!assembled) return;
         const request = (pool[used++] ??= {
           space,
@@ -32,7 +32,7 @@ export function traceBlock(kernel: Kernel, gpu: Gpu, block: Dim3, observer: Obse
         request.width = width;
         request.lanes = mask;
         request.unknownLanes = hidden;
-        for (let lane = 0; lane < LANES; lane++) request.addresses[lane] = addresses[lane];
+        for (let lane = 0; lane < LANES; lane++) request.addresses[lane] = address + pattern.offsets[lane];
       },
     after:
       ({ instruction }) =>

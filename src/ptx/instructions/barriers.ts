@@ -1,5 +1,6 @@
 import { bitCount } from '../../warp/lanes.js';
 import type { Meeting, PhasedBarrier } from '../machine/block.js';
+import { laneAddress } from '../machine/meter.js';
 import { unsupported } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
 import { firstLane, forEachLane, type Slot, type Step, type Warp } from '../machine/warp.js';
@@ -65,17 +66,17 @@ export function decodePhasedBarrier(operation: Operation, context: Context): Ste
   const numberIn = (warp: Warp, lane: number): number => (operand ? warp.values[operand.at + lane] : 1);
 
   if (has('init')) {
-    return addressing(address, (warp, { addresses, mask }) =>
-      forEachLane(mask, (lane) => {
+    return addressing(address, context, (warp, request) =>
+      forEachLane(request.mask, (lane) => {
         const expected = numberIn(warp, lane);
-        block.phasedBarriers.set(addresses[lane], { expected, pending: expected, phase: 0 });
+        block.phasedBarriers.set(laneAddress(request, lane), { expected, pending: expected, phase: 0 });
       }),
     );
   }
   if (isState) {
     const result = slots.result(itemsOf(operands[0])[0], 'pred');
-    return addressing(address, (warp, { addresses, mask }) => {
-      const barrier = block.phasedBarriers.get(addresses[firstLane(mask)]);
+    return addressing(address, context, (warp, { address: first, mask }) => {
+      const barrier = block.phasedBarriers.get(first);
       const parity = numberIn(warp, firstLane(mask)) & 1;
       setPredicate(warp, result, mask, -1, 0);
       if (barrier) warp.wait = { isOver: () => (barrier.phase & 1) !== parity, isLoose: true };
@@ -84,9 +85,9 @@ export function decodePhasedBarrier(operation: Operation, context: Context): Ste
   if (name === 'cp' ? !has('noinc') : !has('arrive') && !has('arrive_drop')) return undefined;
 
   const state = at > 0 ? slots.result(operands[0], 'b64') : undefined;
-  return addressing(address, (warp, { addresses, mask }) =>
-    forEachLane(mask, (lane) => {
-      const barrier = block.phasedBarriers.get(addresses[lane]);
+  return addressing(address, context, (warp, request) =>
+    forEachLane(request.mask, (lane) => {
+      const barrier = block.phasedBarriers.get(laneAddress(request, lane));
       const count = numberIn(warp, lane);
       if (state) warp.fill(state, 1 << lane, barrier?.phase ?? 0);
       if (state) warp.wrote(state, 1 << lane, 0);

@@ -8,7 +8,10 @@ import { decoder } from './number-formats.js';
 /** The lanes in which a relation holds between two operands. */
 export type Comparison = (v: Int32Array, a: number, b: number) => number;
 
-const [LESS, EQUAL, GREATER, UNORDERED] = [1, 2, 4, 8];
+const LESS = 1;
+const EQUAL = 2;
+const GREATER = 4;
+const UNORDERED = 8;
 const RELATIONS: Readonly<Record<string, number | undefined>> = {
   eq: EQUAL,
   ne: LESS | GREATER,
@@ -24,11 +27,13 @@ const RELATIONS: Readonly<Record<string, number | undefined>> = {
   nan: UNORDERED,
 };
 const SIGN_BIT = 1 << 31;
+const INFINITY_BITS = 0x7f800000;
 const [X, Y] = [new Float64Array(LANES), new Float64Array(LANES)];
 
 export function comparisonOf(modifiers: string[], type: string, shift = 0): Comparison {
   const name = modifiers.find((modifier) => RELATIONS[modifier.replace(/u$/, '')]) ?? unsupported();
   const relations = (RELATIONS[name.replace(/u$/, '')] as number) | (name.endsWith('u') ? UNORDERED : 0);
+  if (type === 'f32') return (v, a, b) => compareSingles(v, a, b, relations);
   if (!isInteger(type)) return floatComparison(relations, type, shift);
   const bias = isSigned(type) ? 0 : SIGN_BIT;
   if ((bitsOf(type) as number) > 32) return (v, a, b) => compare64(v, a, b, bias, relations);
@@ -51,6 +56,20 @@ function compare64(v: Int32Array, a: number, b: number, bias: number, relations:
   const sameHigh = compare32(v, a + LANES, b + LANES, 0, EQUAL);
   const byLow = sameHigh & compare32(v, a, b, SIGN_BIT, relations);
   return sameHigh === -1 ? byLow : byLow | (~sameHigh & compare32(v, a + LANES, b + LANES, bias, relations));
+}
+
+/** Floats of one sign are ordered as their bits are. */
+function compareSingles(v: Int32Array, a: number, b: number, relations: number): number {
+  let truth = 0;
+  for (let i = 0; i < LANES; i++) {
+    const xSize = v[a + i] & ~SIGN_BIT;
+    const ySize = v[b + i] & ~SIGN_BIT;
+    const x = v[a + i] < 0 ? ~xSize + 1 : xSize;
+    const y = v[b + i] < 0 ? ~ySize + 1 : ySize;
+    const isUnordered = xSize > INFINITY_BITS || ySize > INFINITY_BITS;
+    if (relations & (isUnordered ? UNORDERED : x < y ? LESS : x === y ? EQUAL : GREATER)) truth |= 1 << i;
+  }
+  return truth;
 }
 
 function floatComparison(relations: number, type: string, shift: number): Comparison {

@@ -2,9 +2,10 @@ import type { Operation } from '../program/operation.js';
 import type { AddressMap } from '../machine/address-map.js';
 import type { Block } from '../machine/block.js';
 import type { Meter } from '../machine/meter.js';
+import type { Patterns } from '../machine/patterns.js';
 import { EXTENDED, SCRATCH, type Slots, ZERO } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
-import type { Slot, Step, Warp } from '../machine/warp.js';
+import { firstLane, type Slot, type Step, type Warp } from '../machine/warp.js';
 import { bitsOf, isSigned } from '../parse/types.js';
 import type { Relevance } from '../program/relevance.js';
 
@@ -14,6 +15,7 @@ export interface Context {
   addresses: AddressMap;
   relevance: Relevance;
   block: Block;
+  patterns: Patterns;
   meter: Meter;
 }
 
@@ -48,8 +50,9 @@ export function computing(lanewise: Lanewise, result: Slot, sources: Slot[], sha
 /** Copies some lanes of the scratch slot to a result. */
 export function keepLanes(values: Int32Array, { at, words }: Slot, lanes: number): void {
   for (let row = 0; row < words * LANES; row += LANES) {
-    for (let lane = 0; lane < LANES; lane++)
-      if ((lanes >>> lane) & 1) values[at + row + lane] = values[SCRATCH.at + row + lane];
+    const from = SCRATCH.at + row;
+    for (let rest = lanes; rest !== 0; rest &= rest - 1)
+      values[at + row + firstLane(rest)] = values[from + firstLane(rest)];
   }
 }
 

@@ -19,7 +19,8 @@ import { decodeInteger } from './integer.js';
 import { decodeAtomic, decodeLoad, decodeStore } from './memory.js';
 import { decodeAddressConversion, decodeIsSpace, decodeMove } from './move.js';
 import { decodePredicateLogic, decodeSelect, decodeSet, decodeSetp, decodeTestp } from './predicates.js';
-import { decodeAsyncCopy, decodeMatrixAccess, decodeWmma } from './tiles.js';
+import { decodeAsyncCopy, decodeMatrixAccess } from './tiles.js';
+import { decodeWmma } from './wmma.js';
 
 const arithmetic: Decoder = (operation, context) => {
   if (operation.type === 'pred') return decodePredicateLogic(operation, context);

@@ -26,10 +26,45 @@ const multiplyAdd: Rowwise = (x, y, z) => {
   for (let i = 0; i < LANES; i++) x[i] = x[i] * y[i] + z[i];
 };
 
+/** The common cases without a detour through doubles. They keep subnormals, whatever `.ftz` says. */
+const SINGLE_LOOPS: Readonly<
+  Record<string, ((v: Float32Array, d: number, a: number, b: number, c: number) => void) | undefined>
+> = {
+  add: (v, d, a, b) => {
+    for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] + v[b + i];
+  },
+  sub: (v, d, a, b) => {
+    for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] - v[b + i];
+  },
+  mul: (v, d, a, b) => {
+    for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] * v[b + i];
+  },
+  fma: (v, d, a, b, c) => {
+    for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] * v[b + i] + v[c + i];
+  },
+};
+
+const singles = new WeakMap<Int32Array, Float32Array>();
+
+function singlesIn(values: Int32Array): Float32Array {
+  let view = singles.get(values);
+  if (!view) singles.set(values, (view = new Float32Array(values.buffer)));
+  return view;
+}
+
 export function decodeFloat(operation: Operation, { slots }: Context): Step {
   const { types, type, operands } = operation;
   const sources = operands.slice(1).map((operand) => slots.source(operand, type));
   if (types.length > 1 || sources.length === 0 || sources.length > 3) unsupported();
+  const isPlain =
+    type === 'f32' && !operation.modifiers.some((modifier) => /^(?:sat|r[zmp])$/.test(modifier));
+  const loop = isPlain && SINGLE_LOOPS[operation.name];
+  if (loop)
+    return computing(
+      (v, d, a, b, c) => loop(singlesIn(v), d, a, b, c),
+      slots.result(operands[0], type),
+      sources,
+    );
   const rowwise = clamped(arithmetic(operation, sources.length), operation, type);
   const lanewise = onElements(rowwise, type, roundingOf(operation), sources.length);
   return computing(lanewise, slots.result(operands[0], type), sources);

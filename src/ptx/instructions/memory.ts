@@ -1,21 +1,15 @@
-import type { AccessShape, Request } from '../machine/meter.js';
+import { type AccessShape, laneAddress } from '../machine/meter.js';
 import { SCRATCH, unsupported } from '../machine/slots.js';
 import { LANES, type Store } from '../machine/store.js';
-import { firstLane, forEachLane, type Slot, type Step, type Warp } from '../machine/warp.js';
+import { forEachLane, type Slot, type Step, type Warp } from '../machine/warp.js';
 import { isSigned } from '../parse/types.js';
 import { addressOf, isCallParameter, itemsOf, type Operation, spaceOf } from '../program/operation.js';
 import { memoriesOf } from '../program/relevance.js';
-import {
-  type Address,
-  addressing,
-  type AddressSpace,
-  decodeAddress,
-  globalRegion,
-  type Handler,
-  measuring,
-} from './addressing.js';
+import { type Address, addressing, type AddressSpace, decodeAddress, type Handler } from './addressing.js';
 import { reductionOf } from './collective.js';
-import { type Context, fillRegister, forgetting, inSequence, keepLanes } from './compute.js';
+import { computing, type Context, fillRegister, forgetting, inSequence, keepLanes } from './compute.js';
+import { byWord, copy } from './integer-loops.js';
+import { globalRegion, measuring } from './measuring.js';
 
 /** An element of a vector, and where it lies from the address. */
 interface Element {
@@ -31,6 +25,8 @@ export function decodeLoad(operation: Operation, context: Context): Step | undef
       ? { slot: slots.result(item, type), offset: (i * bits) / 8 }
       : [],
   );
+  const moves = elements.map((element) => knownConstant(operation, element, context));
+  if (moves.length > 0 && !moves.includes(undefined)) return inSequence(moves);
   return accessing(
     operation,
     'load',
@@ -58,10 +54,11 @@ export function decodeAtomic(operation: Operation, context: Context): Step | und
 
 /** Marks shared memory unknown where an instruction writes values that the executor does not follow. */
 export function overwriting(bytes: number, { block }: Context): Handler {
-  return (_, { addresses, mask, hidden }, space) => {
+  return (_, request, space) => {
+    const { mask, hidden } = request;
     if (space !== 'shared' || !block.shared.holdsKnown) return;
     if (hidden !== 0) block.shared.forgetAll();
-    else forEachLane(mask, (lane) => block.shared.forget(addresses[lane], lane, bytes));
+    else forEachLane(mask, (lane) => block.shared.forget(laneAddress(request, lane), lane, bytes));
   };
 }
 
@@ -88,7 +85,8 @@ function accessing(
   const { bits, vector, instruction, joined } = operation;
   if (bits < 8) unsupported();
   const space = spaceOf(operation);
-  if (space === 'param' || space === 'const') return move && addressing(addressIn(operation, context), move);
+  if (space === 'param' || space === 'const')
+    return move && addressing(addressIn(operation, context), context, move);
 
   const address = addressIn(operation, context);
   const shape = {
@@ -97,10 +95,31 @@ function accessing(
     counted: op !== 'atomic',
     assembled: !joined && !instruction.joinedInto,
   };
-  const written = addressing(address, both(move, measuring(operation, shape, context)));
+  const written = addressing(address, context, both(move, measuring(operation, shape, context)));
   if (!joined) return written;
   const wide = measuring(operation, { op, width: joined.width, counted: false, assembled: true }, context);
-  return inSequence([addressing({ ...address, offset: address.offset - joined.before }, wide), written]);
+  return inSequence([
+    addressing({ ...address, offset: address.offset - joined.before }, context, wide),
+    written,
+  ]);
+}
+
+/** A parameter is the same throughout the launch, so it is read once, here. */
+function knownConstant(
+  operation: Operation,
+  { slot, offset }: Element,
+  { addresses, slots }: Context,
+): Step | undefined {
+  const { type, bits } = operation;
+  const named = addressOf(operation);
+  if (named?.kind !== 'variable' || named.variable.space !== 'param' || named.owner) return undefined;
+  const value = addresses.constants.readInteger(
+    addresses.of(named.variable) + named.offset + offset,
+    bits / 8,
+  );
+  if (value === undefined) return undefined;
+  const source = slots.constant(isSigned(type) ? BigInt.asIntN(bits, value) : value, slot.words);
+  return computing(byWord(copy, slot.words), slot, [source]);
 }
 
 function writesWanted(operation: Operation, { relevance }: Context): boolean {
@@ -117,32 +136,32 @@ function loading({ type, bits }: Operation, elements: Element[], context: Contex
   const words = Math.ceil(bits / 32);
   const signed = isSigned(type);
   return (warp, request, space) => {
-    const { addresses, mask, hidden } = request;
+    const { mask, hidden, pattern } = request;
     const buffer = space === 'global' ? globalRegion(request, context.addresses) : undefined;
     const store = buffer
       ? buffer.table
       : space === 'const'
         ? context.addresses.constants
         : writable(warp, space, context);
-    const isUniform = space !== 'local' && hasOneAddress(request);
+    const isUniform =
+      space !== 'local' && pattern.lowest === pattern.highest && (hidden === 0 || request.isRigid);
     if (!store || hidden === mask) {
       for (const { slot } of elements) warp.forget(slot, mask, isUniform);
       return;
     }
 
     const { values } = warp;
-    const first = firstLane(mask);
     for (const { slot, offset } of elements) {
       let missing = hidden;
       for (let word = 0; word < words; word++) {
         const [row, start] = [SCRATCH.at + word * LANES, offset + 4 * word - (buffer?.base ?? 0)];
         if (isUniform) {
-          values.fill(store.read(addresses[first] + start, first, bytes), row, row + LANES);
+          values.fill(store.read(request.address + start, 0, bytes), row, row + LANES);
           if (!store.wasKnown) missing = mask;
           continue;
         }
         for (let lane = 0; lane < LANES; lane++) {
-          values[row + lane] = store.read(addresses[lane] + start, lane, bytes);
+          values[row + lane] = store.read(laneAddress(request, lane) + start, lane, bytes);
           if (!store.wasKnown) missing |= 1 << lane;
         }
       }
@@ -151,12 +170,6 @@ function loading({ type, bits }: Operation, elements: Element[], context: Contex
       warp.wrote(slot, mask, missing & mask, isUniform);
     }
   };
-}
-
-function hasOneAddress({ addresses, mask, hidden, isRigid }: Request): boolean {
-  const first = addresses[firstLane(mask)];
-  for (let lane = 0; lane < LANES; lane++) if (addresses[lane] !== first && (mask >>> lane) & 1) return false;
-  return hidden === 0 || isRigid;
 }
 
 /** A store that data may skip leaves its target unknown, unless only the same path reads it: a call's argument. */
@@ -173,7 +186,8 @@ function storing(operation: Operation, context: Context): Handler {
   const isArgument = isCallParameter(operation) && !isResult;
   const bytes = Math.min(bits / 8, 4);
 
-  return (warp, { addresses, mask, hidden }, space) => {
+  return (warp, request, space) => {
+    const { mask, hidden } = request;
     const store = writable(warp, space, context);
     if (!store) return;
     if (hidden !== 0) return store.forgetAll();
@@ -184,7 +198,13 @@ function storing(operation: Operation, context: Context): Handler {
         for (let lane = 0; lane < LANES; lane++) {
           if (((mask >>> lane) & 1) === 0) continue;
           const value = warp.values[slot.at + word * LANES + lane];
-          store.write(addresses[lane] + offset + 4 * word, lane, bytes, value, ((known >>> lane) & 1) === 1);
+          store.write(
+            laneAddress(request, lane) + offset + 4 * word,
+            lane,
+            bytes,
+            value,
+            ((known >>> lane) & 1) === 1,
+          );
         }
       }
     }
@@ -196,14 +216,15 @@ function updating(operation: Operation, context: Context): Handler {
   const reduce = reductionOf(operation);
   if (!reduce) return overwriting((bits / 8) * vector, context);
   const operand = context.slots.source(operands[name === 'atom' ? 2 : 1], type);
-  return (warp, { addresses, mask, hidden }, space) => {
+  return (warp, request, space) => {
+    const { mask, hidden } = request;
     const store = writable(warp, space, context);
     if (!store) return;
     if (hidden !== 0) return store.forgetAll();
     const known = ~(warp.unknown[operand.index] | warp.doubt);
     forEachLane(mask, (lane) => {
-      const value = reduce(store.read(addresses[lane], lane, 4), warp.values[operand.at + lane]);
-      store.write(addresses[lane], lane, 4, value, store.wasKnown && ((known >>> lane) & 1) === 1);
+      const value = reduce(store.read(laneAddress(request, lane), lane, 4), warp.values[operand.at + lane]);
+      store.write(laneAddress(request, lane), lane, 4, value, store.wasKnown && ((known >>> lane) & 1) === 1);
     });
   };
 }

@@ -85,32 +85,40 @@ export function nextDouble(value: number, direction: number): number {
 }
 
 function decodeSingles(values: Int32Array, at: number, numbers: Float64Array): void {
+  const bits = words;
+  const number = single;
   for (let lane = 0; lane < LANES; lane++) {
-    words[0] = values[at + lane];
-    numbers[lane] = single[0];
+    bits[0] = values[at + lane];
+    numbers[lane] = number[0];
   }
 }
 
 function encodeSingles(values: Int32Array, at: number, numbers: Float64Array): void {
+  const bits = words;
+  const number = single;
   for (let lane = 0; lane < LANES; lane++) {
-    single[0] = numbers[lane];
-    values[at + lane] = words[0];
+    number[0] = numbers[lane];
+    values[at + lane] = bits[0];
   }
 }
 
 function decodeDoubles(values: Int32Array, at: number, numbers: Float64Array): void {
+  const bits = words;
+  const number = double;
   for (let lane = 0; lane < LANES; lane++) {
-    words[0] = values[at + lane];
-    words[1] = values[at + LANES + lane];
-    numbers[lane] = double[0];
+    bits[0] = values[at + lane];
+    bits[1] = values[at + LANES + lane];
+    numbers[lane] = number[0];
   }
 }
 
 function encodeDoubles(values: Int32Array, at: number, numbers: Float64Array): void {
+  const bits = words;
+  const number = double;
   for (let lane = 0; lane < LANES; lane++) {
-    double[0] = numbers[lane];
-    values[at + lane] = words[0];
-    values[at + LANES + lane] = words[1];
+    number[0] = numbers[lane];
+    values[at + lane] = bits[0];
+    values[at + LANES + lane] = bits[1];
   }
 }
 

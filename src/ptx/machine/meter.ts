@@ -1,7 +1,7 @@
-import type { Lanes } from '../../warp/lanes.js';
 import type { Op } from '../../warp/simulation.js';
 import type { Operation } from '../program/operation.js';
 import type { Region } from './address-map.js';
+import type { Pattern } from './patterns.js';
 import type { Step, Warp } from './warp.js';
 
 /** What an instruction asks of memory. */
@@ -15,10 +15,18 @@ export interface AccessShape {
   assembled: boolean;
 }
 
-export interface Request extends Lanes {
+export interface Request {
+  mask: number;
+  /** That of the first active lane. */
+  address: number;
+  pattern: Pattern;
   /** The lanes whose address depends on data, and whether they are all off by the same amount. */
   hidden: number;
   isRigid: boolean;
+}
+
+export function laneAddress({ address, pattern }: Request, lane: number): number {
+  return address + pattern.offsets[lane];
 }
 
 export type Probe = (warp: Warp, region: Region, request: Request) => void;

@@ -46,7 +46,16 @@ export class Store {
     this.holdsKnown ||= isKnown;
   }
 
-  /** Writes the same bytes for all lanes. */
+  /** Nothing if any of the bytes is unknown. */
+  readInteger(address: number, bytes: number): bigint | undefined {
+    let value = 0n;
+    for (let byte = bytes - 1; byte >= 0; byte--) {
+      value = (value << 8n) | BigInt(this.read(address + byte, 0, 1) & 0xff);
+      if (!this.wasKnown) return undefined;
+    }
+    return value;
+  }
+
   writeInteger(address: number, bytes: number, value: bigint, isKnown = true): void {
     for (let byte = 0; byte < bytes; byte++)
       this.write(address + byte, 0, 1, Number(BigInt.asUintN(8, value >> BigInt(8 * byte))), isKnown);

@@ -71,7 +71,8 @@ export class Warp {
     if (words === 0) values[at] = (values[at] & ~lanes) | (value & lanes);
     for (let word = 0; word < words; word++, at += LANES) {
       const bits = word === 0 ? value | 0 : word === 1 ? Math.floor(value / 2 ** 32) : 0;
-      for (let lane = 0; lane < LANES; lane++) if ((lanes >>> lane) & 1) values[at + lane] = bits;
+      if (lanes === this.launched) values.fill(bits, at, at + LANES);
+      else for (let rest = lanes; rest !== 0; rest &= rest - 1) values[at + firstLane(rest)] = bits;
     }
   }
 

@@ -1,6 +1,6 @@
+import { lineCounter } from '../../importers/lines.js';
 import { fail } from '../../language/errors.js';
 import { quote } from '../../language/format.js';
-import { lineCounter } from './line-counter.js';
 import { parseOperands } from './operands.js';
 import { parseVariables } from './variables.js';
 import type { Body, Position, Scope, Statement } from './syntax.js';
@@ -13,7 +13,7 @@ const LOC = /^\.loc\s+(\d+)\s+(\d+)\s+(\d+)(?:.*inlined_at\s+(\d+)\s+(\d+)\s+(\d
 export function parseBody(text: string, file: string, firstLine: number): Body {
   const statements: Statement[] = [];
   const outermost = newScope();
-  const lineAt = lineCounter(text, firstLine);
+  const lineAt = lineCounter(text);
   const positions = new Map<string, Position>();
   let scope = outermost;
   let position: Position | undefined;
@@ -23,7 +23,7 @@ export function parseBody(text: string, file: string, firstLine: number): Body {
   for (let at = 0; at < text.length;) {
     PIECE.lastIndex = at;
     const [whole, space, brace, label, loc, code, semicolon] = PIECE.exec(text) as RegExpExecArray;
-    const line = lineAt(at + space.length);
+    const line = firstLine - 1 + lineAt(at + space.length);
     at += whole.length;
     if (brace) scope = brace === '{' ? newScope(scope) : (scope.parent ?? scope);
     else if (label) scope.labels.set((lastLabel = label), statements.length);

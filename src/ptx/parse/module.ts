@@ -1,6 +1,6 @@
+import { lineCounter } from '../../importers/lines.js';
 import { fail } from '../../language/errors.js';
 import type { PtxSource } from '../../kernel/kernel.js';
-import { lineCounter } from './line-counter.js';
 import { parseBody } from './body.js';
 import { parseVariables } from './variables.js';
 import type { Module, Routine, Variable } from './syntax.js';

@@ -28,6 +28,7 @@ export type StateSpace = 'reg' | 'param' | 'shared' | 'local' | 'global' | 'cons
 export interface Variable {
   name: string;
   space: StateSpace;
+  line: number;
   type: string;
   /** Elements of a `.v2` or `.v4` type. */
   vector: number;

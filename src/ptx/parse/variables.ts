@@ -12,7 +12,7 @@ const HANDLE_BITS = 64;
  * The variables of one declaration: `.shared .align 4 .b8 tile[4096]`, `.reg .pred p, q`. A name keeps its
  * `<count>`. Text that declares nothing gives none.
  */
-export function parseVariables(text: string, location: Location): Variable[] {
+export function parseVariables(text: string, location: Location & { line: number }): Variable[] {
   const words: string[] = [];
   let align: number | undefined;
   let at = (DIRECTIVE.lastIndex = 0);
@@ -39,6 +39,7 @@ export function parseVariables(text: string, location: Location): Variable[] {
     return {
       name: match[1].replace(/\s/g, ''),
       space,
+      line: location.line,
       type,
       vector,
       align: align ?? elementBytes,

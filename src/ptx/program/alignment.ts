@@ -3,7 +3,7 @@ import type { Variable } from '../parse/syntax.js';
 import type { Operation, Value } from './operation.js';
 
 /** The value is `residue` modulo 2 to the power of `bits`. */
-export interface LowBits {
+interface LowBits {
   bits: number;
   residue: number;
 }
@@ -40,7 +40,12 @@ export class Alignments {
     }
   }
 
-  of(value: Value | undefined): LowBits | undefined {
+  /** The largest power of two that a value is sure to be a multiple of. */
+  alignmentOf(value: Value): number {
+    return 2 ** zeros(this.of(value) ?? NOTHING);
+  }
+
+  private of(value: Value | undefined): LowBits | undefined {
     if (value?.kind === 'register') return this.known[value.register.id];
     if (value?.kind === 'integer') return lowBits(TRACKED, Number(BigInt.asUintN(TRACKED, value.value)));
     const address = value?.kind === 'variable' ? this.addressOf(value.variable) : undefined;

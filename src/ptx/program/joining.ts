@@ -8,14 +8,22 @@ import type { Relevance } from './relevance.js';
 /** A shared load or store at a constant distance from a value that others may share. */
 interface Candidate {
   operation: Operation;
-  /** That value's register, or -1 for a constant address. */
-  root: number;
-  /** In bytes from an address that is a multiple of `alignment`. */
+  /** That value: an array, or a register's number. It is a multiple of `alignment`. */
+  root: Variable | number;
   start: number;
   end: number;
   alignment: number;
 }
 
+interface Run {
+  operations: Operation[];
+  /** Those that only some lanes may execute. */
+  skippable: Set<Operation>;
+}
+
+const MOST_GUARDED = 7;
+const MOST_OPEN = 256;
+const MOST_PARTS = 4;
 const WIDEST = 16;
 const WORD = 4;
 const ORDERED = /^(?:volatile|relaxed|acquire|release|mmio|async)$/;
@@ -29,6 +37,10 @@ const FENCES = new Set([
   'ldmatrix',
   'wmma',
   'wgmma',
+  'bar',
+  'barrier',
+  'mbarrier',
+  'call',
   'ld',
   'st',
 ]);
@@ -44,15 +56,34 @@ export function joinAccesses(
   addressOfVariable: (variable: Variable) => number | undefined,
 ): void {
   const runs = flows
-    .flatMap(({ segments }) => segments.map(({ operations }) => operations))
-    .filter((operations) => operations.filter(isJoinable).length > 1);
+    .flatMap(straightRuns)
+    .filter(({ operations }) => operations.filter(isJoinable).length > 1);
   if (runs.length === 0) return;
   const relevant = flows
     .flatMap(({ procedure }) => procedure.operations)
     .filter(({ instruction }) => instruction.writes.some((id) => relevance.registers[id]));
   const alignments = new Alignments(relevant, addressOfVariable);
-  for (const run of runs)
-    joinRun(run, (operation) => candidateOf(operation, relevance, alignments, addressOfVariable));
+  for (const run of runs) joinRun(run, (operation) => candidateOf(operation, relevance, alignments));
+}
+
+/** ptxas turns a branch over a few instructions into guards, so a run goes on past it. */
+function straightRuns({ segments }: Flow): Run[] {
+  const entries = segments.map(() => 0);
+  for (const { successors } of segments) for (const to of successors) entries[to]++;
+  const continued = new Map<number, Run>();
+  return segments.flatMap(({ operations, successors }, at) => {
+    const earlier = continued.get(at);
+    const run = earlier ?? { operations: [], skippable: new Set() };
+    for (const operation of operations) run.operations.push(operation);
+    const [a, b] = successors.toSorted((x, y) => x - y);
+    const body = successors.length === 2 && entries[a] === 1 && entries[b] === 2 ? segments[a] : undefined;
+    if (body?.successors.join() === String(b) && body.operations.length <= MOST_GUARDED) {
+      for (const operation of body.operations) run.skippable.add(operation);
+      run.operations.push(...body.operations);
+      continued.set(b, run);
+    }
+    return earlier ? [] : run;
+  });
 }
 
 function isJoinable(operation: Operation): boolean {
@@ -64,53 +95,65 @@ function isJoinable(operation: Operation): boolean {
   );
 }
 
-function joinRun(run: Operation[], describe: (operation: Operation) => Candidate | undefined): void {
-  let open: Candidate[] = [];
+function joinRun(
+  { operations, skippable }: Run,
+  describe: (operation: Operation) => Candidate | undefined,
+): void {
+  const open = new Map<string, Candidate[]>();
   const close = (isClosed: (candidate: Candidate) => boolean): void => {
-    const closing = new Set(open.filter(isClosed).map(chunkOf));
-    if (closing.size === 0) return;
-    const chunks = groupBy(open, chunkOf);
-    for (const chunk of closing) joinChunk(chunks.get(chunk) ?? []);
-    open = open.filter((candidate) => !closing.has(chunkOf(candidate)));
+    for (const [chunk, members] of open) {
+      if (!members.some(isClosed)) continue;
+      joinChunk(members);
+      open.delete(chunk);
+    }
   };
 
-  for (const operation of run) {
-    const next = isJoinable(operation) ? describe(operation) : undefined;
-    if (FENCES.has(operation.name) && mayTouchShared(operation))
-      close(
-        (earlier) =>
-          !(READS_ONLY.has(operation.name) && earlier.operation.name === 'ld') && !isApart(earlier, next),
-      );
-    if (next) open.push(next);
+  for (const operation of operations) {
+    const next = isJoinable(operation) && !skippable.has(operation) ? describe(operation) : undefined;
+    close((earlier) => !survives(earlier, operation, next));
+    if (next) open.set(chunkOf(next), [...(open.get(chunkOf(next)) ?? []), next]);
     const { writes } = operation.instruction;
-    close(
-      ({ root, operation: { guard } }) => writes.includes(root) || writes.includes(guard?.register.id ?? -1),
-    );
+    close(({ root, operation: { guard } }) => writes.some((id) => id === root || id === guard?.register.id));
+    if (open.size > MOST_OPEN) close(() => true);
   }
   close(() => true);
 }
 
-function mayTouchShared(operation: Operation): boolean {
-  return (spaceOf(operation) ?? 'shared') === 'shared';
+/** Loads pass each other. A store is joined only with those that come right before it. */
+function survives(earlier: Candidate, operation: Operation, next: Candidate | undefined): boolean {
+  if (isSubroutine(operation)) return false;
+  if (!FENCES.has(operation.name) || (spaceOf(operation) ?? 'shared') !== 'shared') return true;
+  if (earlier.operation.name === 'ld') return READS_ONLY.has(operation.name);
+  return (
+    next !== undefined &&
+    chunkOf(next) === chunkOf(earlier) &&
+    (next.end <= earlier.start || earlier.end <= next.start)
+  );
 }
 
-function isApart(a: Candidate, b: Candidate | undefined): boolean {
-  return a.root === b?.root && (a.end <= b.start || b.end <= a.start);
+/** Exact division and roots have a slow path, which ends the straight run in the machine code. */
+function isSubroutine({ name, modifiers, type, bits }: Operation): boolean {
+  if (!/^(?:div|rem|rcp|sqrt)$/.test(name)) return false;
+  return type[0] === 'f' ? modifiers.some((modifier) => /^r[nzmp]$/.test(modifier)) : bits === 64;
 }
 
 function chunkOf({ operation: { name, guard }, root, start }: Candidate): string {
-  return `${name} ${root} ${Math.floor(start / WIDEST)} ${guard?.register.id} ${guard?.negated}`;
+  return `${name} ${typeof root === 'number' ? root : root.name} ${Math.floor(start / WIDEST)} ${guard?.register.id} ${guard?.negated}`;
 }
 
 /** A store must fill what it is joined into. A load may fetch a word that is not used. */
 function joinChunk(members: Candidate[], width = WIDEST): void {
-  if (members.length < 2 || width <= WORD) return;
+  if (members.length < 2 || width < WORD) return;
   const [first] = members;
-  const words = new Set(
-    members.flatMap(({ start, end }) => (end - start > WORD ? [start, end - WORD] : start)),
+  const bytes = new Set(
+    members.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, i) => start + i)),
   );
-  const needed = width / WORD - (first.operation.name === 'ld' && width === WIDEST ? 1 : 0);
-  if (first.alignment < width || words.size < needed) {
+  const spare = first.operation.name === 'ld' && width === WIDEST ? WORD : 0;
+  if (
+    first.alignment < width ||
+    width > MOST_PARTS * (first.end - first.start) ||
+    bytes.size + spare < width
+  ) {
     for (const half of groupBy(members, ({ start }) => Math.floor(start / (width / 2))).values())
       joinChunk(
         half.filter(({ start, end }) => end - start < width / 2),
@@ -127,22 +170,20 @@ function candidateOf(
   operation: Operation,
   { writers }: Relevance,
   alignments: Alignments,
-  addressOfVariable: (variable: Variable) => number | undefined,
 ): Candidate | undefined {
   const width = (operation.bits / 8) * operation.vector;
   let base = addressOf(operation);
-  if (!base || !('offset' in base) || width < WORD || width >= WIDEST) return undefined;
+  const narrowest = operation.name === 'ld' ? WORD : 2;
+  if (!base || !('offset' in base) || width < narrowest || width >= WIDEST) return undefined;
   let { offset } = base;
   for (let step; base.kind === 'register' && (step = displacement(base.register.id, writers));) {
     [base, offset] = [step.from, offset + step.by];
   }
 
-  const low = alignments.of(base) ?? { bits: 0, residue: 0 };
-  const alignment = Math.min(2 ** low.bits, WIDEST);
-  const origin = base.kind === 'variable' ? addressOfVariable(base.variable) : low.residue % alignment;
-  if (origin === undefined) return undefined;
-  const root = base.kind === 'register' ? base.register.id : -1;
-  return { operation, root, start: origin + offset, end: origin + offset + width, alignment };
+  const root =
+    base.kind === 'variable' ? base.variable : base.kind === 'register' ? base.register.id : undefined;
+  if (root === undefined) return undefined;
+  return { operation, root, start: offset, end: offset + width, alignment: alignments.alignmentOf(base) };
 }
 
 /** A register that is only ever another one plus a constant. The other must be set once, and before it. */

@@ -55,7 +55,7 @@ class Linker {
   link(kernel: Routine): Program {
     this.procedureOf(kernel);
     for (const pending of this.pending) this.fill(pending);
-    return { ...this.program, variables: [...this.used] };
+    return { ...this.program, variables: [...this.used].sort((a, b) => a.line - b.line) };
   }
 
   /** A library's function is copied for each of the user's lines that calls it, so that it can name that line. */

@@ -8,7 +8,7 @@ export interface Program {
   procedures: Procedure[];
   operations: Operation[];
   registers: Register[];
-  /** The variables outside frames that it names, kernel parameters aside. */
+  /** The variables outside frames that it names, kernel parameters aside, as they are declared. */
   variables: Variable[];
   /** The functions whose address is taken, by name. */
   addressed: Map<string, Procedure>;

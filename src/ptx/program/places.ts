@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import { LIMITS } from '../../language/limits.js';
 import { defined } from '../../language/records.js';
 import { decodeText } from '../../language/text.js';
@@ -78,7 +78,7 @@ export class Places {
     for (const path of candidates(file.path, this.module.file)) {
       const text = textAt(path);
       if (text === undefined) continue;
-      file.path = path;
+      file.path = shortened(path);
       return text.split('\n');
     }
     return [];
@@ -98,6 +98,11 @@ function candidates(recorded: string, ptxFile: string): string[] {
   return isAbsolute(recorded)
     ? [recorded, beside, ...above]
     : [join(folders[0], recorded), recorded, beside, ...above];
+}
+
+function shortened(path: string): string {
+  const near = relative('.', path);
+  return near.startsWith('..') ? path : near;
 }
 
 function textAt(path: string): string | undefined {

@@ -1,0 +1,74 @@
+import type { LanePattern } from '../../warp/lanes.js';
+import { LANES } from './store.js';
+import { firstLane } from './warp.js';
+
+export interface Pattern extends LanePattern {
+  /** The offsets as words, and for each lane -1 when it is active. */
+  words: Int32Array;
+  active: Int32Array;
+  /** Whether the object stands for this pattern for good. */
+  isKept: boolean;
+}
+
+const MOST_KEPT = 4096;
+
+/**
+ * How the addresses of a request lie relative to its first. Nearly every request repeats an earlier pattern at
+ * another address, so whatever follows from the pattern is worked out once.
+ */
+export class Patterns {
+  private readonly byHash = new Map<number, Pattern>();
+  private readonly passing = emptyPattern(false);
+
+  /** One that is not kept is valid until the next call. */
+  of(addresses: Float64Array, mask: number): Pattern {
+    const first = addresses[firstLane(mask)];
+    let hash = mask;
+    for (let lane = 0; lane < LANES; lane++)
+      if ((mask >>> lane) & 1) hash = Math.imul(hash ^ (hash >>> 15) ^ (addresses[lane] - first), 0x9e3779b1);
+    for (let known; (known = this.byHash.get(hash)); hash++)
+      if (matches(known, addresses, mask)) return known;
+
+    const pattern = this.byHash.size < MOST_KEPT ? emptyPattern(true) : this.passing;
+    if (pattern.isKept) this.byHash.set(hash, pattern);
+    pattern.mask = mask;
+    pattern.lowest = pattern.highest = 0;
+    for (let lane = 0; lane < LANES; lane++) {
+      pattern.active[lane] = -((mask >>> lane) & 1);
+      const offset = pattern.active[lane] ? addresses[lane] - first : 0;
+      pattern.words[lane] = pattern.offsets[lane] = offset;
+      pattern.lowest = Math.min(pattern.lowest, offset);
+      pattern.highest = Math.max(pattern.highest, offset);
+    }
+    return pattern;
+  }
+}
+
+/** Whether a row of words has this pattern, modulo 2^32, and the row after it is the same in all lanes. */
+export function fits(
+  { words, active }: Pattern,
+  values: Int32Array,
+  at: number,
+  first: number,
+  isWide: boolean,
+): boolean {
+  const low = values[at + first];
+  let differs = 0;
+  for (let i = 0; i < LANES; i++) differs |= ((low + words[i]) ^ values[at + i]) & active[i];
+  if (!isWide) return differs === 0;
+  const high = values[at + LANES + first];
+  for (let i = 0; i < LANES; i++) differs |= (high ^ values[at + LANES + i]) & active[i];
+  return differs === 0;
+}
+
+function matches({ mask: own, offsets }: Pattern, addresses: Float64Array, mask: number): boolean {
+  const first = addresses[firstLane(mask)];
+  for (let lane = 0; lane < LANES; lane++)
+    if (addresses[lane] - first !== offsets[lane] && (mask >>> lane) & 1) return false;
+  return own === mask;
+}
+
+export function emptyPattern(isKept = false): Pattern {
+  const [words, active] = [new Int32Array(LANES), new Int32Array(LANES)];
+  return { mask: 0, offsets: new Float64Array(LANES), lowest: 0, highest: 0, words, active, isKept };
+}
