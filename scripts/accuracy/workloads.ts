@@ -111,6 +111,7 @@ function gemmSection(): string {
   const betweenRuns = errorSummary(
     repeat.map(({ measured }, i) => relativeError(measured, of('h100-reference')[i].measured)),
   );
+  const shifted = of('h100-held-out').map((trial) => ({ ...trial, measured: trial.measured + 0.5e-6 }));
   return `## GEMM
 
 cuBLAS products with cold operands, timed back to back in a CUDA graph by \`probes/gemm.py\`. The files are in
@@ -120,9 +121,9 @@ another seed of \`probes/gemm_shapes.py\`, and were first scored after the param
 
 ${markdownTable(['File', 'Role', 'Shapes', 'Estimate', 'Roofline / 0.75 + 4 µs', 'Roofline'], overall)}
 
-Measurements differ too. The reference shapes, timed again on another H100 by this probe, moved by ${pair(betweenRuns)}, mostly
+Measurements differ too. The reference shapes, timed again on an H100 by this probe, moved by ${pair(betweenRuns)}, mostly
 by being 0.6 µs shorter. The start-up time in the spec follows the reference, so estimates of products under 10 µs are
-high on the other files.
+high on the other files. With 0.5 µs added to each of its measurements, \`gemm-h100-held-out\` scores ${pair(errorsOf(shifted))}.
 
 The held-out shapes by kind:
 

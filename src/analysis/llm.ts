@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { splitOutsideBrackets } from '../language/dims.js';
 import { collecting, InputError, type Problem } from '../language/errors.js';
-import { choice, count, dtype, oneOrMany, SCALAR } from '../language/fields.js';
+import { choice, dtype, oneOrMany, SCALAR } from '../language/fields.js';
 import { readFile } from '../language/files.js';
 import { defined, unique } from '../language/records.js';
 import { leaf, optionalFields, type Schema, validate } from '../language/schema.js';

@@ -13,7 +13,7 @@ export const LOSS_NAMES: Record<LossCause, string> = {
   alignment: 'alignment',
 };
 
-const MEANINGS: Record<LossCause, string> = {
+export const MEANINGS: Record<LossCause, string> = {
   wave: 'At a wave step, the tiles used so far spill into one more wave.',
   tile: 'At a tile step, a new tile or a new slice of K is begun, and is mostly empty.',
   alignment: 'At an alignment step, the bytes in a row gain or lose a factor of two.',
@@ -56,6 +56,6 @@ export function staircase({ axis, points }: GemmSweep, own: number, view: View):
   return paragraphs(rows, wrap(legend));
 }
 
-function stepName({ cause, ratio }: NonNullable<GemmSweepPoint['step']>): string {
+export function stepName({ cause, ratio }: NonNullable<GemmSweepPoint['step']>): string {
   return `${ratio > 1 ? '+' : ''}${Math.round((ratio - 1) * 100)}% ${cause}`;
 }

@@ -6,7 +6,7 @@ import type { LlmSections } from '../../workloads/llm/llm.js';
 import { type Column, table } from './table.js';
 import { paragraphs, sentences, wrap } from './text.js';
 import type { View } from './view.js';
-import { boldLines, formatRate, formatTimes, gpusIn, ifVarying, labelled } from './workload.js';
+import { boldLines, formatRate, formatTimes, gpusIn, ifVarying } from './workload.js';
 
 type Analyzed = LlmResult & LlmSections;
 
@@ -56,9 +56,9 @@ export function llmComparison(results: Analyzed[], view: View): string[] {
   const gpu: Column<Analyzed> = { title: 'GPU', kind: 'text', cell: (result) => result.gpu };
   const subject = [model, ...SETTINGS, gpu].flatMap((column) => ifVarying(column, results));
   const crossover: Column<Analyzed> = {
-    title: 'Compute-bound from',
+    title: 'Crossover',
     cell: ({ decode: { crossover } }) =>
-      crossover.batch === undefined ? 'never' : `batch ${formatCount(crossover.batch)}`,
+      crossover.batch === undefined ? 'never' : formatCount(crossover.batch),
   };
   const section = (title: string, columns: Column<Analyzed>[]): string[] => [
     view.style.bold(title),
@@ -74,7 +74,9 @@ export function llmComparison(results: Analyzed[], view: View): string[] {
       ...(results.some(({ memory }) => memory.fits === false)
         ? wrap('* It does not fit. The figures are as if it did.')
         : []),
-      ...labelled('Next', '--details shows each operator.', view),
+      ...wrap(
+        'The crossover is the batch from which decode is bound by compute. --details shows each operator.',
+      ),
     ],
   );
 }

@@ -40,7 +40,8 @@ export function readModelConfig(text: string, file: string): LanguageModel {
       config.keyOf('vocab_size') || !root.keyOf('vocab_size')
         ? config.required('vocab_size')
         : root.required('vocab_size'),
-    intermediate: experts?.layers === layers ? 0 : config.required('intermediate_size'),
+    intermediate:
+      Number.isNaN(layers) || experts?.layers === layers ? 0 : config.required('intermediate_size'),
     gated: !family.ungated,
     tiedEmbeddings: config.flag('tie_word_embeddings') ?? root.flag('tie_word_embeddings') ?? false,
     window: readWindow(config, family, layers),

@@ -76,7 +76,7 @@ export const FAMILIES: Readonly<Record<string, Family>> = {
 export const FOREIGN_FIELDS: readonly [fields: RegExp, design: string][] = [
   [/^(kv|q)_lora_rank$/, 'multi-head latent attention (MLA)'],
   [/^(mamba|ssm)_|^(state_size|hybrid_override_pattern)$/, 'state-space layers'],
-  [/^linear_(num|key|value|conv|attn)_|^attn_type_list$/, 'linear attention'],
+  [/^linear_(num|key|value|conv|attn)_/, 'linear attention'],
   [/^(is_encoder_decoder|add_cross_attention|cross_attention_layers)$/, 'cross-attention to an encoder'],
   [/^attention_chunk_size$/, 'chunked attention'],
   [/^(num_kv_shared_layers|use_cla)$/, 'a KV cache that layers share'],
