@@ -1,7 +1,9 @@
 import { analyzeGemm, type GemmOptions } from '../../analysis/gemm.js';
+import { gemmDrawing } from '../../report/svg/drawings.js';
 import { gemmReport } from '../../report/terminal/gemm.js';
 import type { CommandSpec } from '../command.js';
 import { gpuOption } from '../kernel-flags.js';
+import { type PictureFlags, svgFlag, writeSvg } from '../pictures.js';
 import type { OutputFlags } from '../terminal.js';
 
 export const gemmCommand: CommandSpec = {
@@ -23,8 +25,14 @@ export const gemmCommand: CommandSpec = {
       .option('--sweep <range>', 'draw the staircase over m, n or k, or over a range: n=1024:4096:128')
       .option('--details', 'report each shape in full, not as a row of a table')
       .option('--json', 'print JSON')
-      .action((shapes: string[], flags: GemmOptions & OutputFlags) => {
-        const report = analyzeGemm(shapes, { ...flags, progress: terminal.progress });
-        terminal.report(report, flags, ({ results }, view) => gemmReport(results, view));
+      .option(...svgFlag('the staircase of --sweep, or else over n'))
+      .action((shapes: string[], flags: GemmOptions & OutputFlags & PictureFlags) => {
+        const range = flags.sweep ?? (flags.svg ? 'n' : undefined);
+        const report = analyzeGemm(shapes, { ...flags, sweep: range, progress: terminal.progress });
+        writeSvg(gemmDrawing, { report }, [], flags, terminal);
+        const asked = flags.sweep
+          ? report
+          : { ...report, results: report.results.map(({ sweep, ...result }) => result) };
+        terminal.report(asked, flags, ({ results }, view) => gemmReport(results, view));
       }),
 };

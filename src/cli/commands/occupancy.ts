@@ -1,10 +1,12 @@
 import { choice } from '../../language/fields.js';
 import { validate } from '../../language/schema.js';
 import { SWEEP_AXES } from '../../model/occupancy-sweep.js';
+import { occupancyDrawing } from '../../report/svg/drawings.js';
 import { occupancyView } from '../../report/terminal/occupancy.js';
 import type { CommandSpec } from '../command.js';
 import { inputOptions, type KernelFlags, repeated, withKernelFlags } from '../kernel-flags.js';
 import { DETAILS_FLAG, printSection, runAnalysis } from '../kernel-report.js';
+import { type PictureFlags, svgFlag, withoutSweeps, writeSvg } from '../pictures.js';
 
 export const occupancyCommand: CommandSpec = {
   name: 'occupancy',
@@ -28,16 +30,18 @@ export const occupancyCommand: CommandSpec = {
     ])
       .option('--sweep <axis>', 'chart the occupancy over block, registers or smem', repeated)
       .option(...DETAILS_FLAG)
-      .action((inputs: string[], flags: KernelFlags & { sweep?: string[] }) => {
+      .option(...svgFlag('the curves of --sweep, or all three'))
+      .action((inputs: string[], flags: KernelFlags & PictureFlags & { sweep?: string[] }) => {
         const axes = flags.sweep?.flatMap((list) => list.split(','));
         const sweep = axes?.map((axis) => validate(choice(SWEEP_AXES), axis, { nameOf: () => '--sweep' }));
         const analysis = runAnalysis(inputs, {
           ...inputOptions(flags, terminal),
           sections: ['occupancy'],
-          sweep,
+          sweep: sweep ?? (flags.svg ? SWEEP_AXES : undefined),
         });
+        writeSvg(occupancyDrawing, analysis, inputs, flags, terminal);
         printSection(
-          analysis,
+          flags.svg && !sweep ? withoutSweeps(analysis) : analysis,
           occupancyView,
           { ...flags, details: flags.details ?? sweep !== undefined },
           terminal,

@@ -1,7 +1,9 @@
+import { wavesDrawing } from '../../report/svg/drawings.js';
 import { wavesView } from '../../report/terminal/waves.js';
 import type { CommandSpec } from '../command.js';
 import { inputOptions, type KernelFlags, LAUNCH_FIELDS, withKernelFlags } from '../kernel-flags.js';
 import { DETAILS_FLAG, printSection, runAnalysis } from '../kernel-report.js';
+import { type PictureFlags, svgFlag, writeSvg } from '../pictures.js';
 
 export const wavesCommand: CommandSpec = {
   name: 'waves',
@@ -10,8 +12,10 @@ export const wavesCommand: CommandSpec = {
   define: (command, terminal) =>
     withKernelFlags(command, [...LAUNCH_FIELDS, 'blocksPerSm', 'cluster', 'measured'])
       .option(...DETAILS_FLAG)
-      .action((inputs: string[], flags: KernelFlags) => {
+      .option(...svgFlag('the staircase around this grid'))
+      .action((inputs: string[], flags: KernelFlags & PictureFlags) => {
         const analysis = runAnalysis(inputs, { ...inputOptions(flags, terminal), sections: ['waves'] });
+        writeSvg(wavesDrawing, analysis, inputs, flags, terminal);
         printSection(analysis, wavesView, flags, terminal);
       }),
 };

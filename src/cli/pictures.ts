@@ -1,0 +1,83 @@
+/** The flag `--svg`. Its file is written before the report is printed, so a refusal leaves no output. */
+import { type Stats, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Report } from '../analysis/result.js';
+import type { Gpu } from '../gpu/gpu.js';
+import { fail } from '../language/errors.js';
+import { readFile, writeFileAtomically } from '../language/files.js';
+import { quote } from '../language/format.js';
+import { LIMITS } from '../language/limits.js';
+
+import { svgDocument } from '../report/svg/document.js';
+import type { Drawing } from '../report/svg/drawings.js';
+import type { Picture } from '../report/svg/picture.js';
+import type { Analysis } from './kernel-report.js';
+import type { Terminal } from './terminal.js';
+
+export interface PictureFlags {
+  svg?: string;
+  html?: string;
+}
+
+export function svgFlag(what: string): [flag: string, help: string] {
+  return ['--svg <file>', `also draw ${what}`];
+}
+
+/** Does nothing without `--svg`. */
+export function writeSvg<R>(
+  drawing: Drawing<R>,
+  { report, gpus = [] }: { report: Report<R>; gpus?: Gpu[] },
+  inputs: readonly string[],
+  flags: PictureFlags,
+  terminal: Terminal,
+): void {
+  if (flags.svg === undefined) return;
+  checkTargets(flags, inputs);
+  const pictures: Picture[] = [];
+  for (const picture of drawing.pictures(report.results, (id) => gpus.find((gpu) => gpu.id === id))) {
+    if (pictures.push(picture) > LIMITS.picturesPerSvg) break;
+  }
+  if (pictures.length === 0) fail('missing', 'there is nothing for --svg to draw', drawing.needs);
+  const shown = pictures.slice(0, LIMITS.picturesPerSvg);
+  const cut = pictures.length > shown.length ? `only the first ${shown.length} pictures` : undefined;
+  writeFileAtomically(flags.svg, svgDocument(shown, cut && `This file holds ${cut}.`));
+  if (cut) terminal.warn(`${quote(flags.svg)} holds ${cut}; choose fewer kernels or GPUs to see the others`);
+}
+
+/** The sweeps are there for the curves. What is printed is the same with and without pictures. */
+export function withoutSweeps({ report, gpus }: Analysis): Analysis {
+  return { gpus, report: { ...report, results: report.results.map(({ sweeps, ...result }) => result) } };
+}
+
+/**
+ * Inputs also come through folders, globs, `from:`, specs and `.loc`. None of them is SVG or HTML, so only a file
+ * that is one of those, by name or by content, is ever replaced.
+ */
+export function checkTargets({ svg, html }: PictureFlags, inputs: readonly string[]): void {
+  if (svg && html && resolve(svg) === resolve(html))
+    fail('usage', `--svg and --html both name ${quote(svg)}`, 'give each its own file');
+  for (const [kind, file] of Object.entries({ svg, html })) {
+    if (file === undefined) continue;
+    const hint = `name a file such as report.${kind}`;
+    if (/^(-|\s*$)/.test(file)) fail('usage', `--${kind} needs the name of a file, not ${quote(file)}`, hint);
+    const target = regularFile(file);
+    if (!target) continue;
+    if (inputs.map(regularFile).some((input) => input?.ino === target.ino && input.dev === target.dev))
+      fail('usage', `--${kind} would overwrite the input ${quote(file)}`, hint);
+    if (
+      target.size > 0 &&
+      !/\.(svg|html?)$/i.test(file) &&
+      !/^<(\?xml|svg|!doctype html)/i.test(readFile(file).toString('latin1', 0, 20))
+    )
+      fail('usage', `--${kind} would overwrite ${quote(file)}, which is not a picture or a page`, hint);
+  }
+}
+
+export function regularFile(file: string): Stats | undefined {
+  try {
+    const stats = statSync(file);
+    return stats.isFile() ? stats : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,140 @@
+/** What `--svg` draws for each command. */
+import type { MemorySpace } from '../../analysis/accesses.js';
+import type { GemmResult } from '../../analysis/gemm.js';
+import type { Result } from '../../analysis/result.js';
+import type { WhatIfResult } from '../../analysis/what-if.js';
+import { formatCount, formatList } from '../../language/format.js';
+import { unique } from '../../language/records.js';
+import { excessOf } from '../../warp/by-line.js';
+import { subjectOf } from '../terminal/subject.js';
+import type { View } from '../terminal/view.js';
+import { gemmPicture } from './gemm.js';
+import { drawableTotals, lanePicture } from './lanes.js';
+import { occupancyPicture } from './occupancy.js';
+import { FULL_WIDTH, type Picture } from './picture.js';
+import { rooflinePicture } from './roofline.js';
+import type { Placed } from './roofs.js';
+import { timePicture } from './time.js';
+import { wavesPicture } from './waves.js';
+
+type Subject = Pick<Result, 'id' | 'gpuName'>;
+
+export interface Drawing<R> {
+  /** They are made one by one, since a file holds only so many. */
+  pictures: (results: readonly R[], gpuOf: View['gpuOf']) => Iterable<Picture>;
+  /** What to give when there are none. */
+  needs: string;
+}
+
+/** The lane maps of one result that `analyze` shows. */
+const MOST_MAPS = 3;
+
+export const rooflineDrawing: Drawing<Subject & Partial<Placed>> = {
+  pictures: (results) =>
+    titled(
+      [rooflinePicture(results, FULL_WIDTH)],
+      results.filter(({ roofline }) => roofline),
+    ),
+  needs: 'a roofline needs --flops and --bytes',
+};
+
+export const whatIfDrawing: Drawing<WhatIfResult> = {
+  pictures: (results, gpuOf) =>
+    rooflineDrawing.pictures(
+      results.flatMap(({ gpu, gpuName, whatIf }) =>
+        (['before', 'after'] as const).flatMap(
+          (side) =>
+            whatIf?.[side].kernels.map(({ name, roofline }) => ({
+              id: `${side}: ${name}`,
+              gpu,
+              gpuName,
+              roofline,
+            })) ?? [],
+        ),
+      ),
+      gpuOf,
+    ),
+  needs: rooflineDrawing.needs,
+};
+
+export const occupancyDrawing = ofEach<Result>(
+  (result) => [occupancyPicture(result)],
+  'the occupancy curves need --block or --registers, and a block that can launch',
+);
+
+export const wavesDrawing = ofEach<Result>(
+  (result) => [wavesPicture(result, FULL_WIDTH)],
+  'the staircase needs --grid, and a kernel that can launch',
+);
+
+export const gemmDrawing = ofEach<GemmResult>(
+  (result) => [gemmPicture(result)],
+  'the staircase needs a GPU that can run the product',
+);
+
+const resultDrawing = ofEach<Result>(
+  (result, gpuOf) => [
+    timePicture(result, FULL_WIDTH),
+    occupancyPicture(result),
+    wavesPicture(result, FULL_WIDTH),
+    ...wastefulLanePictures(result, gpuOf),
+  ],
+  'give --block, --registers, --grid, or --flops and --bytes',
+);
+
+export const analysisDrawing: Drawing<Result> = {
+  *pictures(results, gpuOf) {
+    if (results.some(({ roofline }) => roofline?.intensity) || !results.some(({ kernel }) => kernel.block))
+      yield* rooflineDrawing.pictures(results, gpuOf);
+    yield* resultDrawing.pictures(results, gpuOf);
+  },
+  needs: resultDrawing.needs,
+};
+
+/** The maps of the accesses that waste most, in shared memory and outside it. */
+export function wastefulLanePictures(result: Result, gpuOf: View['gpuOf']): (Picture | undefined)[] {
+  return [true, false]
+    .flatMap((shared) => drawableTotals(result, shared))
+    .filter(({ best }) => excessOf(best) > 0)
+    .sort((a, b) => excessOf(b.best) - excessOf(a.best))
+    .slice(0, MOST_MAPS)
+    .map((total) => lanePicture(total, result, gpuOf(result.gpu)));
+}
+
+export function laneDrawing(space: MemorySpace): Drawing<Result> {
+  return ofEach<Result>(
+    (result, gpuOf) =>
+      drawableTotals(result, space === 'shared').map((total) =>
+        lanePicture(total, result, gpuOf(result.gpu)),
+      ),
+    `the map needs an access to ${space} memory whose addresses do not depend on data`,
+  );
+}
+
+function ofEach<R extends Subject>(
+  picturesOf: (result: R, gpuOf: View['gpuOf']) => (Picture | undefined)[],
+  needs: string,
+): Drawing<R> {
+  return {
+    *pictures(results, gpuOf) {
+      for (const result of results) yield* titled(picturesOf(result, gpuOf), [result]);
+    },
+    needs,
+  };
+}
+
+function titled(pictures: (Picture | undefined)[], subjects: readonly Subject[]): Picture[] {
+  return pictures.flatMap((picture) =>
+    picture ? [{ ...picture, title: `${subjectOfAll(subjects)}: ${picture.title}` }] : [],
+  );
+}
+
+/** "transpose on H100 SXM", or "12 kernels on A100 SXM and H100 SXM". */
+export function subjectOfAll(subjects: readonly Subject[]): string {
+  const ids = unique(subjects.map(({ id }) => id));
+  const gpus = unique(subjects.map(({ gpuName }) => gpuName));
+  return subjectOf({
+    id: ids.length > 1 ? `${formatCount(ids.length)} kernels` : ids[0],
+    gpuName: gpus.length > 3 ? `${gpus.length} GPUs` : formatList(gpus),
+  });
+}

@@ -1,0 +1,128 @@
+import { around, type Box, crosses, overlap, padded, type Point, type Segment } from './geometry.js';
+import { type Content, rounded } from './markup.js';
+import { line } from './marks.js';
+import { text, textWidth } from './text.js';
+
+/** Half the height of a label, and the room around a marker. */
+const HALF = 7.5;
+const MARKER = 5.5;
+
+/** In sixteenths of a turn, clockwise from the right. Beside and above read best. */
+const BESIDE = { distances: [10], directions: [0, 14, 2, 8, 10, 6, 12, 4] };
+/** Leaders slant, so that none passes for a roof or a step. */
+const AWAY = { distances: [22, 38, 58, 84], directions: [2, 10, 14, 6, 3, 11, 13, 5, 1, 9, 15, 7] };
+
+/** Finds places for the labels of one plot, where they cover no marker and no other label. */
+export class Labels {
+  private readonly texts: Box[] = [];
+  private readonly markers: Box[] = [];
+  private readonly lines: Segment[] = [];
+
+  constructor(private readonly area: Box) {}
+
+  avoidMarker(centre: Point): void {
+    this.markers.push(around(centre, MARKER));
+  }
+
+  avoidLine(points: readonly Point[]): void {
+    for (let i = 1; i < points.length; i++) this.lines.push([points[i - 1], points[i]]);
+  }
+
+  /**
+   * The label near a point, with a leader if it had to move away. It lies over a line only if it must, and is
+   * left out if there is no room even so.
+   */
+  near(point: Point, label: string, classes = ''): Content {
+    const width = textWidth(label);
+    const others = this.markers.filter((marker) => !overlap(marker, around(point, 0)));
+    for (const mayCross of [false, true]) {
+      for (const [distance, direction] of places()) {
+        const { leader, box, side } = placeAt(point, direction, distance, width);
+        if (!this.isFree(box, mayCross)) continue;
+        const moved = distance > BESIDE.distances[0];
+        // Without a leader, a label that touches another marker could be taken for that one's.
+        const misleading = moved
+          ? this.texts.some((other) => crosses(leader, other))
+          : others.some((other) => overlap(other, padded(box, 5)));
+        if (misleading) continue;
+        this.texts.push(box);
+        if (moved) this.lines.push(leader);
+        return [
+          moved && line(leader, 'muted'),
+          text(leader[1][0], box.bottom - 3.5, label, { class: `halo ${side} ${classes}` }),
+        ];
+      }
+    }
+    return undefined;
+  }
+
+  /** The label along a line, above it or else below. Nothing, if no stretch is clear. */
+  along([from, to]: Segment, label: string, classes: string): Content {
+    const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
+    const [dx, dy] = [(to[0] - from[0]) / length, (to[1] - from[1]) / length];
+    const at = (along: number, above: number): Point => [
+      from[0] + along * dx + above * dy,
+      from[1] + along * dy - above * dx,
+    ];
+    const width = textWidth(label);
+    const count = Math.ceil(width / 5) + 1;
+    for (const above of [11, -11]) {
+      for (let start = 10; start + width < length; start += 20) {
+        const centres = Array.from({ length: count }, (_, i) => at(start + (width * i) / (count - 1), above));
+        if (!centres.every((centre) => this.isFree(around(centre, 5), false))) continue;
+        this.texts.push(...centres.map((centre) => around(centre, 6)));
+        const [x, y] = at(start, above - 4).map(rounded);
+        const transform = `rotate(${rounded((Math.atan2(dy, dx) * 180) / Math.PI)} ${x} ${y})`;
+        return text(x, y, label, { class: `halo ${classes}`, transform });
+      }
+    }
+    return undefined;
+  }
+
+  private isFree(box: Box, mayCross: boolean): boolean {
+    const { left, top, right, bottom } = this.area;
+    const covers = (other: Box): boolean => overlap(box, other);
+    if (box.left < left || box.right > right || box.top < top || box.bottom > bottom) return false;
+    const wider = { ...box, left: box.left - 2, right: box.right + 2 };
+    return (
+      (mayCross || !this.lines.some((each) => crosses(each, wider))) &&
+      !this.texts.some(covers) &&
+      !this.markers.some(covers)
+    );
+  }
+}
+
+/** Moves stacked items apart, each as little as possible from its wanted top. They come in ascending order. */
+export function spread(
+  items: readonly { top: number; height: number }[],
+  from: number,
+  to: number,
+): number[] {
+  let next = from;
+  const tops = items.map(({ top, height }) => (next = Math.max(next, top) + height) - height);
+  for (let i = items.length - 1, end = to; i >= 0; i--)
+    end = tops[i] = Math.min(tops[i], end - items[i].height);
+  return tops;
+}
+
+function* places(): Generator<[distance: number, direction: number]> {
+  for (const { distances, directions } of [BESIDE, AWAY])
+    for (const distance of distances) for (const direction of directions) yield [distance, direction];
+}
+
+function placeAt(
+  [x, y]: Point,
+  direction: number,
+  distance: number,
+  width: number,
+): { leader: Segment; box: Box; side: string } {
+  const [cos, sin] = [Math.cos((direction * Math.PI) / 8), Math.sin((direction * Math.PI) / 8)];
+  const anchor: Point = [x + cos * distance, y + sin * distance];
+  const [side, share] = cos > 0.1 ? ['', 0] : cos < -0.1 ? ['end', 1] : ['middle', 0.5];
+  const [left, middle] = [anchor[0] - share * width, anchor[1] + sin * HALF];
+  return {
+    leader: [[x + cos * MARKER, y + sin * MARKER], anchor],
+    box: { left, right: left + width, top: middle - HALF, bottom: middle + HALF },
+    side,
+  };
+}
