@@ -33,13 +33,18 @@ links: # one way
   pcie: 63 GB/s # PCIe 5 x16
   nvlink: 450 GB/s
 tdp: 700 W
-calibration: # from probes/machine.cu
-  launchOverhead: 0.95 us
-  blockInterval: 0.602 ns
-  dramReadShare: 94.9%
-  dramCopyShare: 91.2%
-  dramLatency: 385 ns
-  l2BytesPerClock: 27.5 B
+calibration: # each with the row of probes/machine.cu or probes/pipes.cu that it comes from
+  launchOverhead: 0.95 us # write_us, 4 KiB
+  blockInterval: 0.602 ns # empty_us, slope
+  blockTurnaround: 180 ns # block_turnaround_cycles
+  dramReadShare: 94.9% # inflight_gbps, best
+  dramCopyShare: 91.2% # copy_us, 2 GiB
+  dramLatency: 385 ns # inflight_gbps, fitted
+  l2BytesPerClock: 27.5 B # reread_gbps, below 35 MB
+  l2WriteBytesPerClock: 14.8 B # write_us, slope from 4 to 32 MiB
+  l2Latency: 141 ns # load_latency_cycles, 8 MiB
+  tensorShare: 79% # cuBLAS, bf16, 8192 cubed, on H100
+  mmaShare: 64% # instruction_cycles, mma_16x8x16
 sources:
   - deviceQuery reports, https://github.com/thamada/gls
   - NVIDIA's Hopper architecture article

@@ -1,11 +1,15 @@
+import { isAtRoof } from '../findings/at-roof.js';
 import type { Facts } from '../findings/facts.js';
+import type { Finding } from '../findings/finding.js';
 import { type Job, loadJobs } from '../inputs/jobs.js';
 import type { InputOptions } from '../inputs/options.js';
 import { collecting, fail, InputError, type Problem } from '../language/errors.js';
 import { defined } from '../language/records.js';
 import { recommendBlockSize, type SweepAxis, sweepOccupancy } from '../model/occupancy-sweep.js';
 import { boundsByPeak } from '../model/roofline.js';
-import type { Execution } from '../ptx/execution.js';
+import type { Time } from '../model/time/time.js';
+import { isExecution } from '../ptx/execution.js';
+import { accessSection, inSpace, type MemorySpace } from './accesses.js';
 import { Pipeline } from './pipeline.js';
 import { type Report, REPORT_VERSION, type Result, type Section, SECTIONS } from './result.js';
 import { findingsOf } from './rules.js';
@@ -18,6 +22,8 @@ export interface AnalysisOptions extends SimulationOptions {
   sweep?: readonly SweepAxis[];
   /** Adds the roofline under each peak of the GPU. */
   allPeaks?: boolean;
+  /** Keeps the accesses to one memory. */
+  space?: MemorySpace;
 }
 
 /** Analyzes the kernels of descriptors, compiler or profiler output, folders and globs. */
@@ -44,7 +50,9 @@ function analyzeJob({ id, kernel: given, gpu }: Job, options: AnalysisOptions): 
   const { sections = SECTIONS } = options;
   const pipeline = new Pipeline(given, gpu, options);
   for (const section of sections) pipeline.run(section);
-  const { facts, skipped } = pipeline;
+  const { skipped } = pipeline;
+  const facts = inSpace(pipeline.facts, options.space);
+  const findings = findingsOf(facts, sections);
   const { origin, ...kernel } = facts.kernel;
   return defined({
     id,
@@ -62,8 +70,9 @@ function analyzeJob({ id, kernel: given, gpu }: Job, options: AnalysisOptions): 
     rooflines: options.allPeaks ? facts.roofline && boundsByPeak(gpu, facts.roofline) : undefined,
     bandwidth: facts.bandwidth,
     ...(sections.includes('accesses') && accessSection(facts)),
-    counts: (facts.simulation as Partial<Execution> | undefined)?.counts,
-    findings: findingsOf(facts, sections),
+    counts: facts.simulation && isExecution(facts.simulation) ? facts.simulation.counts : undefined,
+    time: sections.includes('time') ? timeSection(facts, findings) : undefined,
+    findings,
   });
 }
 
@@ -82,10 +91,9 @@ function occupancySection(
   return { occupancy, occupancyAtMost, recommended, sweeps };
 }
 
-function accessSection({ simulation }: Facts): Partial<Result> {
-  if (!simulation) return {};
-  const { accesses, layouts, divergence, footprint, sampling } = simulation;
-  return { accesses, layouts: layouts.length > 0 ? layouts : undefined, divergence, footprint, sampling };
+function timeSection(facts: Facts, findings: readonly Finding[]): Time | undefined {
+  const time = facts.estimate?.time;
+  return time && isAtRoof(facts, findings) ? { ...time, atRoof: true } : time;
 }
 
 /**

@@ -1,17 +1,22 @@
+import { missingForAccesses } from '../accesses/simulate.js';
 import type { Facts } from '../findings/facts.js';
 import type { Gpu } from '../gpu/gpu.js';
 import type { Kernel } from '../kernel/kernel.js';
+import { caveatsOf } from '../language/caveats.js';
 import { volume } from '../language/dims.js';
-import { InputError } from '../language/errors.js';
+import { fail, InputError } from '../language/errors.js';
 import { bandwidth, type Traffic } from '../model/bandwidth.js';
-import { occupancy } from '../model/occupancy.js';
 import { warpsPerBlock } from '../model/residency.js';
 import { roofline } from '../model/roofline.js';
+import { estimateTime } from '../model/time/estimate.js';
+import { isTimed } from '../model/time/time.js';
 import { waves, withTailCost } from '../model/waves.js';
-import { guessedSmem, withDefaults, withSimulated, workOf } from './defaults.js';
+import { isExecution } from '../ptx/execution.js';
+import { guessedSmem, onChipTraffic, withDefaults, withSimulated, workOf } from './defaults.js';
+import { occupancyOn } from './known-occupancy.js';
 import { withMemory, withSm, withSmCount } from './needs.js';
 import type { Field, Section, Skipped } from './result.js';
-import { missingForSimulation, simulate, type SimulationOptions } from './simulate.js';
+import { missingForSimulation, simulate, type SimulationOptions, skippedForArguments } from './simulate.js';
 
 /** Runs the models for one kernel on one GPU, and notes what each had to assume or do without. */
 export class Pipeline {
@@ -24,9 +29,9 @@ export class Pipeline {
   constructor(
     private readonly given: Kernel,
     gpu: Gpu,
-    private readonly options: SimulationOptions,
+    private readonly options: SimulationOptions & { sections?: readonly Section[] },
   ) {
-    this.facts = { gpu, kernel: withDefaults(given) };
+    this.facts = { gpu, kernel: withDefaults(given, gpu) };
     if (gpu.sm) this.findOccupancy();
   }
 
@@ -44,7 +49,7 @@ export class Pipeline {
   /** Every other section builds on it, and it is cheap. A failure is certain even if some figures are unknown. */
   private findOccupancy(): void {
     const { gpu, kernel } = this.facts;
-    const found = occupancy(withSm(gpu), kernel);
+    const found = occupancyOn(gpu, kernel);
     if (found.failure || (kernel.block && kernel.registers !== undefined)) this.facts.occupancy = found;
     else if (kernel.block) this.facts.occupancyAtMost = found;
   }
@@ -76,25 +81,63 @@ export class Pipeline {
     const [work, { bytes }] = [workOf(kernel), kernel];
     if (!this.need('flops', 'bytes') || !work || bytes === undefined) return;
     if (kernel.flops && !kernel.work && !kernel.dtype) this.assumed.add('dtype');
-    this.facts.roofline = roofline(gpu, { ...kernel, work, bytes });
+    const { simulation } = this.facts;
+    const found = roofline(gpu, {
+      ...(simulation && onChipTraffic(simulation, kernel, gpu)),
+      ...kernel,
+      work,
+      bytes,
+    });
+    const derived = this.given.bytes === undefined || !workOf(this.given);
+    const caveats = caveatsOf(...(found.caveats ?? []), ...((derived && simulation?.caveats) || []));
+    this.facts.roofline = caveats ? { ...found, caveats } : found;
   }
 
   private bandwidth(): void {
     const gpu = withMemory(this.facts.gpu);
     this.simulateUnlessGiven(this.facts.kernel.bytesInFlight && 'bytes');
     if (gpu.sm && this.facts.kernel.blocksPerSm === undefined) this.occupancy();
+    if (this.executed()) this.estimate();
+    const inFlight = this.facts.estimate?.bytesInFlight;
+    if (inFlight) this.facts.kernel = { bytesInFlight: Math.round(inFlight), ...this.facts.kernel };
     this.need('bytes', ...(gpu.sm ? (['block', 'bytesInFlight'] as const) : []));
+    const { bytes, bytesInFlight, transferBytes } = this.facts.kernel;
+    if (this.options.sections?.length !== 1 && (bytes ?? bytesInFlight ?? transferBytes) === undefined)
+      return;
     this.facts.bandwidth = bandwidth(gpu, { ...this.facts.kernel, resident: this.resident() });
   }
 
   private accesses(): void {
     withSm(this.facts.gpu);
-    for (const field of missingForSimulation(this.facts.kernel)) this.missing.add(field);
+    const { kernel } = this.facts;
+    for (const field of [...missingForSimulation(kernel), ...missingForAccesses(kernel)])
+      this.missing.add(field);
+    this.skipped.push(...skippedForArguments(kernel));
     this.simulate();
   }
 
   private time(): void {
-    withMemory(this.facts.gpu);
+    const gpu = withMemory(withSmCount(this.facts.gpu));
+    if (!isTimed(gpu)) fail('unsupported', `${gpu.name} has no clock`, 'add "clock" to its spec');
+    this.simulate();
+    this.derive();
+    if (!this.facts.waves) this.waves();
+    this.need('flops', 'bytes');
+    this.estimate();
+  }
+
+  /** Accesses alone are too little: those to shared memory would be taken for the whole kernel. */
+  private estimate(): void {
+    const { gpu, kernel, occupancy, simulation, work, estimate } = this.facts;
+    if (estimate || !isTimed(gpu) || occupancy?.failure || !(kernel.bytes || kernel.flops || this.executed()))
+      return;
+    const wholeLaunch = kernel.grid && kernel.block ? simulation : undefined;
+    this.facts.estimate = estimateTime({ gpu, kernel, work, simulation: wholeLaunch });
+  }
+
+  private executed(): boolean {
+    const { simulation } = this.facts;
+    return simulation !== undefined && isExecution(simulation);
   }
 
   private simulateUnlessGiven(field: Field | 0 | undefined): void {
@@ -104,7 +147,9 @@ export class Pipeline {
   }
 
   private simulate(): void {
-    const { kernel, gpu } = this.facts;
+    const { kernel, gpu, occupancy } = this.facts;
+    // Index expressions still show their conflicts when the launch fails, but PTX has nothing to run.
+    if (occupancy?.failure && !kernel.accesses) return;
     if (this.simulated || missingForSimulation(kernel).length > 0) return;
     this.simulated = true;
     this.facts.simulation = simulate(kernel, gpu, this.options);
@@ -113,6 +158,7 @@ export class Pipeline {
 
   private derive(): void {
     this.facts.kernel = withSimulated(this.facts.kernel, this.facts.simulation);
+    this.facts.work = workOf(this.facts.kernel);
   }
 
   private blocksPerSm(): number | undefined {

@@ -5,6 +5,7 @@ import type { BlockSizeAdvice, OccupancySweep } from '../model/occupancy-sweep.j
 import type { Occupancy } from '../model/occupancy.js';
 import type { Peak } from '../model/peak.js';
 import type { Bound, Roofline } from '../model/roofline.js';
+import type { Time } from '../model/time/time.js';
 import type { Waves } from '../model/waves.js';
 import type { Counts } from '../ptx/execution.js';
 import type { Access, Divergence, Footprint, LayoutFix, Sampling } from '../warp/simulation.js';
@@ -58,6 +59,7 @@ export interface Result {
   footprint?: Footprint;
   sampling?: Sampling;
   counts?: Counts;
+  time?: Time;
 
   findings: Finding[];
 }

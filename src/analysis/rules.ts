@@ -1,6 +1,11 @@
+import { ACCESS_RULES } from '../findings/accesses.js';
+import { narrowerType, slowFp64, tensorCores } from '../findings/arithmetic.js';
 import type { Facts, Rule } from '../findings/facts.js';
 import type { Draft, Finding } from '../findings/finding.js';
 import { launchFailures, optIns, partialWarps } from '../findings/launch.js';
+import { notModelled } from '../findings/not-modelled.js';
+import { bytesInFlight, lowOccupancy, tinyBlocks, waveTail } from '../findings/parallelism.js';
+import { rank } from '../findings/ranking.js';
 import { aboveRoof } from '../findings/roof.js';
 import { spills } from '../findings/spills.js';
 import { unconfirmedFigures } from '../findings/unconfirmed.js';
@@ -11,13 +16,11 @@ import type { Section } from './result.js';
 const RULES: Readonly<Record<Section, readonly Rule[]>> = {
   occupancy: [launchFailures, spills, optIns, partialWarps, unconfirmedFigures],
   waves: [launchFailures],
-  roofline: [aboveRoof, unconfirmedFigures],
+  roofline: [aboveRoof, notModelled, slowFp64, unconfirmedFigures],
   bandwidth: [launchFailures, aboveRoof, unconfirmedFigures],
-  accesses: [],
-  time: [],
+  accesses: [...ACCESS_RULES, notModelled],
+  time: [notModelled, waveTail, lowOccupancy, tinyBlocks, bytesInFlight, slowFp64, narrowerType, tensorCores],
 };
-
-const SEVERITIES = ['error', 'warning', 'note'];
 
 /** The findings of these sections, the most important first. */
 export function findingsOf(facts: Facts, sections: readonly Section[]): Finding[] {
@@ -25,9 +28,7 @@ export function findingsOf(facts: Facts, sections: readonly Section[]): Finding[
   const drafts: Draft[] = unique(sections.flatMap((section) => RULES[section])).flatMap((rule) =>
     rule(facts),
   );
-  return drafts
-    .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))
-    .map(({ remedy, ...finding }) =>
-      defined({ ...finding, location: finding.location ?? source ?? origin?.location }),
-    );
+  return rank(drafts, facts.estimate).map((finding) =>
+    defined({ ...finding, location: finding.location ?? source ?? origin?.location }),
+  );
 }

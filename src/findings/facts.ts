@@ -1,8 +1,9 @@
 import type { Gpu } from '../gpu/gpu.js';
-import type { Kernel } from '../kernel/kernel.js';
+import type { Kernel, Work } from '../kernel/kernel.js';
 import type { Bandwidth } from '../model/bandwidth.js';
 import type { Occupancy } from '../model/occupancy.js';
 import type { Roofline } from '../model/roofline.js';
+import type { Estimate } from '../model/time/estimate.js';
 import type { Waves } from '../model/waves.js';
 import type { Simulation } from '../warp/simulation.js';
 import type { Draft } from './finding.js';
@@ -18,6 +19,8 @@ export interface Facts {
   roofline?: Roofline;
   bandwidth?: Bandwidth;
   simulation?: Simulation;
+  work?: Work[];
+  estimate?: Estimate;
 }
 
 /** A finding without a location gets the kernel's. */

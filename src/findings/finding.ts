@@ -1,6 +1,5 @@
-import type { Kernel } from '../kernel/kernel.js';
 import type { Location } from '../language/errors.js';
-import type { Access, Branch } from '../warp/simulation.js';
+import type { Remedy } from '../model/time/remedy.js';
 
 /** Every rule, with what it looks for. The ids are stable. */
 export const RULES = {
@@ -37,17 +36,15 @@ export interface Finding {
   message: string;
   fix?: string;
   location?: Location;
-  /** What the time estimate loses when the fault is removed. */
+  /** What one launch gains when the fault is removed: by the time estimate, or else from the measured time. */
   saving?: { seconds: number; share: number };
+  /** The fault is real, but something else limits the kernel. */
+  harmless?: true;
 }
-
-/** How to remove a fault, so that the time model can run without it. */
-export type Remedy =
-  | { kind: 'accesses'; accesses: Access[]; extraSmem?: number }
-  | { kind: 'branches'; branches: Branch[] }
-  | { kind: 'kernel'; changes: Partial<Kernel> };
 
 /** A finding before it is ranked. */
 export interface Draft extends Finding {
   remedy?: Remedy;
+  /** For an offer and not a fault: the share of the estimate that it must save to be reported. */
+  onlyIfSaves?: number;
 }

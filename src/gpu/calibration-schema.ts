@@ -7,9 +7,14 @@ export function calibrationSchema(): Schema<Partial<Calibration>> {
   return optionalFields({
     launchOverhead: positive(DIMENSIONS.seconds),
     blockInterval: positive(DIMENSIONS.seconds),
+    blockTurnaround: positive(DIMENSIONS.seconds),
     dramReadShare: share(),
     dramCopyShare: share(),
     dramLatency: positive(DIMENSIONS.seconds),
     l2BytesPerClock: positive(DIMENSIONS.size),
+    l2WriteBytesPerClock: positive(DIMENSIONS.size),
+    l2Latency: positive(DIMENSIONS.seconds),
+    tensorShare: share(),
+    mmaShare: share(),
   });
 }

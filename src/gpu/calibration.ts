@@ -9,6 +9,8 @@ export interface Calibration {
   launchOverhead: number;
   /** Seconds between the starts of two blocks, over the whole GPU. */
   blockInterval: number;
+  /** Seconds that a block's slot stays empty before the next block runs in it. */
+  blockTurnaround: number;
   /** The share of the published bandwidth that a stream of reads reaches. */
   dramReadShare: number;
   /** The same for as many writes as reads. */
@@ -17,6 +19,14 @@ export interface Calibration {
   dramLatency: number;
   /** What L2 delivers to each SM when all of them read. */
   l2BytesPerClock: number;
+  /** What it takes from each when all of them write. */
+  l2WriteBytesPerClock: number;
+  /** Seconds from one load that hits in L2 to the next that depends on it. */
+  l2Latency: number;
+  /** The share of the published tensor peak that the GPU sustains on random data. */
+  tensorShare: number;
+  /** The same for `mma` and `wmma`, which one warp issues on its own. */
+  mmaShare: number;
 }
 
 export interface Calibrated extends Calibration {
@@ -28,12 +38,24 @@ export interface Calibrated extends Calibration {
 const DEFAULTS: Calibration = {
   launchOverhead: 1.5e-6,
   blockInterval: 1e-9,
+  blockTurnaround: 200e-9,
   dramReadShare: 0.92,
   dramCopyShare: 0.88,
   dramLatency: 400e-9,
   l2BytesPerClock: 24,
+  l2WriteBytesPerClock: 14,
+  l2Latency: 150e-9,
+  tensorShare: 0.8,
+  mmaShare: 0.8,
 };
 
+const UNCALIBRATED: Calibrated = { ...DEFAULTS, calibrated: false };
+const completed = new WeakMap<Partial<Calibration>, Calibrated>();
+
 export function calibrationOf(gpu: Pick<Gpu, 'calibration'>): Calibrated {
-  return { ...DEFAULTS, ...gpu.calibration, calibrated: gpu.calibration !== undefined };
+  const { calibration } = gpu;
+  if (!calibration) return UNCALIBRATED;
+  const known = completed.get(calibration) ?? { ...DEFAULTS, ...calibration, calibrated: true };
+  completed.set(calibration, known);
+  return known;
 }

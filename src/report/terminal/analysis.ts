@@ -1,6 +1,10 @@
 import type { Result } from '../../analysis/result.js';
-import { capitalise, formatShare } from '../../language/format.js';
+import { capitalise, formatSeconds, formatShare, plural } from '../../language/format.js';
 import { bandwidthView } from './bandwidth.js';
+import { banksView } from './banks.js';
+import { coalesceView } from './coalesce.js';
+import { countsView } from './counts.js';
+import { divergenceView } from './divergence.js';
 import { findingLines } from './findings.js';
 import { gapLines } from './gaps.js';
 import { occupancyColumns, occupancyView } from './occupancy.js';
@@ -9,40 +13,121 @@ import { rooflineView } from './roofline.js';
 import type { SectionView } from './section.js';
 import type { Column } from './table.js';
 import { paragraphs, sentences, separated, wrap } from './text.js';
+import { timeView } from './time.js';
 import type { View } from './view.js';
 import { wavesView } from './waves.js';
 
-const SECTIONS = [occupancyView, wavesView, rooflineView, bandwidthView];
-const TITLE_WIDTH = 11;
-
-const COLUMNS: Column<Result>[] = [
-  occupancyColumns.block,
-  occupancyColumns.registers,
-  occupancyColumns.smem,
-  occupancyColumns.ratio,
-  occupancyColumns.limiter,
-  { title: 'Waves', cell: ({ waves }) => waves && formatShare(waves.perSm.efficiency) },
+export const SECTION_VIEWS = [
+  timeView,
+  occupancyView,
+  wavesView,
+  rooflineView,
+  bandwidthView,
+  banksView,
+  coalesceView,
+  divergenceView,
+  countsView,
 ];
+
+const TITLE_WIDTH = 11;
+const MOST_WARNINGS = 8;
+const MOST_NOTES = 3;
+
+/** The seconds of all the kernel's launches: as measured, or else as estimated. */
+function totalSeconds({ kernel, time }: Result): number {
+  return (kernel.measured ?? time?.seconds ?? 0) * (kernel.launches ?? 1);
+}
+
+/** The kernels that take longest come first. One kernel on many GPUs keeps its order. */
+export function ranked(results: readonly Result[]): readonly Result[] {
+  const oneKernel = results.every(({ id }) => id === results[0].id);
+  return oneKernel ? results : results.toSorted((a, b) => totalSeconds(b) - totalSeconds(a));
+}
+
+function columnsFor(results: readonly Result[]): Column<Result>[] {
+  const { block, registers, smem, ratio, limiter } = occupancyColumns;
+  const waves: Column<Result> = {
+    title: 'Waves',
+    cell: ({ waves }) => waves && formatShare(waves.perSm.efficiency),
+  };
+  if (results.every((result) => totalSeconds(result) === 0))
+    return [block, registers, smem, ratio, limiter, waves];
+  const saving = ({ findings }: Result): number =>
+    Math.max(0, ...findings.map((each) => (each.severity === 'warning' && each.saving?.share) || 0));
+  const estimated = results.some(({ time }) => time);
+  return [
+    { title: 'Calls', cell: ({ kernel }) => kernel.launches?.toString() },
+    {
+      title: 'Measured',
+      cell: (result) => result.kernel.measured !== undefined && formatSeconds(result.kernel.measured),
+    },
+    ...(estimated ? timeView.columns : []),
+    ratio,
+    ...(estimated ? [] : [waves]),
+    { title: 'To gain', cell: (result) => saving(result) > 0 && `${Math.round(100 * saving(result))}%` },
+  ];
+}
+
+function legend(results: readonly Result[]): string {
+  const timed = results.some((result) => totalSeconds(result) > 0);
+  const count = (caveat: 'uncalibrated' | 'partial' | 'data-dependent'): number =>
+    results.filter(({ time }) => time?.caveats?.includes(caveat)).length;
+  const some = (caveat: Parameters<typeof count>[0], state: string): string | false =>
+    count(caveat) > 0 && `${plural(count(caveat), 'estimate is', 'estimates are')} ${state}.`;
+  return sentences(
+    timed && 'Times are per launch, and the gain is that of the best single fix.',
+    some('uncalibrated', 'for a GPU without a calibration'),
+    some('partial', 'for only a part of the work'),
+    some('data-dependent', 'uncertain, since data decides addresses or branches'),
+    occupancyView.legend?.(results),
+  );
+}
 
 /** The report of `analyze`: one result in full, or a table of many. */
 export function analysisReport(results: readonly Result[], view: View): string[] {
   if (results.length > 1 && !view.details)
-    return overview(results, { columns: COLUMNS, legend: occupancyView.legend }, view);
+    return overview(ranked(results), { columns: columnsFor(results), legend }, view);
   return separated(results.map((result) => fullReport(result, view)));
 }
 
 function fullReport(result: Result, view: View): string[] {
+  const answer = timeView.answer(result) ?? occupancyView.answer(result) ?? rooflineView.answer(result);
+  // The time leads the report, and the other sections then explain themselves only when asked.
+  const brief = result.time !== undefined && !view.details;
+  const sections = SECTION_VIEWS.filter(
+    (section) => section !== timeView && !(brief && section === bandwidthView),
+  );
   return paragraphs(
-    headline(result, occupancyView.answer(result) ?? rooflineView.answer(result), view),
-    result.findings.flatMap((finding) => findingLines(finding, view)),
-    SECTIONS.flatMap((section) => summary(section, result, view)),
+    [...headline(result, answer, view), ...wrap(timeView.reason(result))],
+    timeView.details?.(result, view),
+    findings(result, view),
+    sections.flatMap((section) => summary(section, result, view, brief && section !== countsView)),
     gapLines([result], view),
   );
 }
 
-function summary({ title, answer, reason }: SectionView, result: Result, { style }: View): string[] {
+function findings({ findings, kernel }: Result, view: View): string[] {
+  const hidden = view.details
+    ? []
+    : [
+        ...findings.filter(({ severity }) => severity === 'warning').slice(MOST_WARNINGS),
+        ...findings.filter(({ severity }) => severity === 'note').slice(MOST_NOTES),
+      ];
+  return [
+    ...findings.flatMap((finding) =>
+      hidden.includes(finding) ? [] : findingLines(finding, view, undefined, kernel.launches),
+    ),
+    ...(hidden.length > 0 ? [`${plural(hidden.length, 'more finding')}: see --details.`] : []),
+  ];
+}
+
+function summary(
+  { title, answer, reason }: SectionView,
+  result: Result,
+  { style }: View,
+  brief: boolean,
+): string[] {
   const answered = answer(result);
-  return answered
-    ? wrap(sentences(`${capitalise(answered)}.`, reason(result)), style.bold(title.padEnd(TITLE_WIDTH)))
-    : [];
+  const text = answered && sentences(`${capitalise(answered)}.`, !brief && reason(result));
+  return text ? wrap(text, style.bold(title.padEnd(TITLE_WIDTH))) : [];
 }

@@ -1,35 +1,60 @@
 import type { Result } from '../../analysis/result.js';
 import type { Finding } from '../../findings/finding.js';
-import { plural } from '../../language/format.js';
+import { formatSeconds, plural } from '../../language/format.js';
 import { subjectOf } from './subject.js';
-import { wrap } from './text.js';
+import { sentences, wrap } from './text.js';
 import type { View } from './view.js';
 
 const COLOURS = { error: 'red', warning: 'yellow', note: 'cyan' } as const;
 const MOST_OF_MANY = 10;
 
+export interface PlacedFinding {
+  result: Result;
+  finding: Finding;
+}
+
+/** "Saves about 143 µs (43%)." Nothing for a harmless fault, whose message says so. */
+export function savingSentence({ saving, harmless }: Finding, launches = 1): string | undefined {
+  if (!saving || harmless || saving.share < 0.005) return undefined;
+  const over = launches > 1 ? ` over ${plural(launches, 'launch', 'launches')}` : '';
+  return `Saves about ${formatSeconds(saving.seconds * launches)}${over} (${Math.round(saving.share * 100)}%).`;
+}
+
 export function findingLines(
-  { rule, severity, message, fix }: Finding,
+  finding: Finding,
   { style }: View,
   subject?: string,
+  launches?: number,
 ): string[] {
+  const { rule, severity, message, fix, harmless } = finding;
   const label = style[COLOURS[severity]](`${severity}:`);
   return [
     ...wrap(`${subject ? `${subject}: ` : ''}${message} [${rule}]`, `${label} `, '  '),
-    ...wrap(fix ?? '', '  '),
+    ...wrap(sentences(savingSentence(finding, launches), !harmless && fix), '  '),
   ];
 }
 
-/** The findings that matter most among many results. */
-export function topFindingLines(results: readonly Result[], view: View): string[] {
+function secondsSaved({ result, finding }: PlacedFinding): number {
+  return (finding.saving?.seconds ?? 0) * (result.kernel.launches ?? 1);
+}
+
+/** The errors of many results, and then their warnings by the time saved over all launches. */
+export function topFindings(results: readonly Result[]): PlacedFinding[] {
   const all = results.flatMap((result) => result.findings.map((finding) => ({ result, finding })));
-  const ranked = (['error', 'warning'] as const).flatMap((severity) =>
-    all.filter(({ finding }) => finding.severity === severity),
+  return (['error', 'warning'] as const).flatMap((severity) =>
+    all
+      .filter(({ finding }) => finding.severity === severity)
+      .sort((a, b) => secondsSaved(b) - secondsSaved(a)),
   );
-  const shown = ranked.slice(0, MOST_OF_MANY);
-  const rest = all.length - shown.length;
+}
+
+export function topFindingLines(results: readonly Result[], view: View): string[] {
+  const shown = topFindings(results).slice(0, MOST_OF_MANY);
+  const rest = results.reduce((count, { findings }) => count + findings.length, -shown.length);
   return [
-    ...shown.flatMap(({ result, finding }) => findingLines(finding, view, subjectOf(result))),
+    ...shown.flatMap(({ result, finding }) =>
+      findingLines(finding, view, subjectOf(result), result.kernel.launches),
+    ),
     ...(rest > 0
       ? wrap(`${plural(rest, shown.length > 0 ? 'more finding' : 'note')}: see --details, or one --kernel.`)
       : []),

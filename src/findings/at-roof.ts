@@ -1,0 +1,22 @@
+import type { Facts } from './facts.js';
+import type { Finding } from './finding.js';
+
+/** The best library kernels reach about 80% of a published tensor peak, and 90% of the others. */
+const NEAR = { tensor: 0.65, other: 0.8 };
+
+/** A descriptor's FLOPs and bytes alone cannot show it, since the estimate then takes the kernel to be good. */
+export function isAtRoof(
+  { kernel, roofline, estimate, simulation }: Facts,
+  findings: readonly Finding[],
+): boolean {
+  if (!roofline || !estimate || estimate.time.caveats?.includes('partial')) return false;
+  const seconds =
+    kernel.measured ?? (simulation?.footprint && (estimate.time.worst ?? estimate.time.seconds));
+  const onTensorCores = roofline.bound === 'compute' && roofline.peak.unit === 'tensor';
+  const share = seconds ? roofline.minSeconds / seconds : 0;
+  return (
+    share >= NEAR[onTensorCores ? 'tensor' : 'other'] &&
+    share <= 1 &&
+    findings.every(({ severity }) => severity === 'note')
+  );
+}

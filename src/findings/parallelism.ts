@@ -1,0 +1,173 @@
+import { calibrationOf } from '../gpu/calibration.js';
+import { ceilDiv } from '../language/arithmetic.js';
+import { volume } from '../language/dims.js';
+import {
+  formatCount,
+  formatList,
+  formatSeconds,
+  formatShare,
+  formatSize,
+  plural,
+} from '../language/format.js';
+import { defined } from '../language/records.js';
+import { warpsPerBlock } from '../model/residency.js';
+import { describeChanges } from './changes.js';
+import type { Facts } from './facts.js';
+import type { Draft } from './finding.js';
+
+/** These rules offer another launch, which is worth a finding only if the model says that it saves this much. */
+const WORTH_TRYING = 0.1;
+/** Without an estimate, these stand in for the model. */
+const POOR_WAVE_EFFICIENCY = 0.8;
+const LOW_OCCUPANCY = 0.25;
+
+const USUAL_BLOCK = 256;
+const WIDEST_BATCH = 64;
+
+const OFFER = { severity: 'warning', onlyIfSaves: WORTH_TRYING } as const;
+
+/** Fewer blocks than SMs. Splitting the work up also hides latency, which an even last wave does not. */
+function idleSms({
+  gpu,
+  kernel,
+  waves,
+  estimate,
+}: Facts): Pick<Draft, 'message' | 'fix' | 'remedy'> | undefined {
+  if (!waves || waves.blocks >= waves.sms * POOR_WAVE_EFFICIENCY) return undefined;
+  const { blocks, sms, slots = sms } = waves;
+  return {
+    message: `${plural(blocks, 'block')} ${blocks > 1 ? 'leave' : 'leaves'} ${sms - blocks} of ${gpu.name}'s ${sms} SMs idle.`,
+    fix: `Split the work into at least ${sms} blocks (${formatCount(slots)} fill every slot): smaller tiles, or a split reduction.`,
+    remedy: estimate && kernel.block && { kind: 'kernel', changes: { grid: [slots, 1, 1] } },
+  };
+}
+
+export function waveTail(facts: Facts): Draft[] {
+  const { kernel, waves, estimate } = facts;
+  if (!waves) return [];
+  const { perSm, blocks } = waves;
+  const bySlot =
+    estimate?.time.bottleneck === 'latency' && waves.slots && (waves.efficiency ?? 1) < perSm.efficiency;
+  const { efficiency = 1, tailBlocks = 0, slots = 0, fullBelow, fullAbove } = bySlot ? waves : perSm;
+  if (!estimate && efficiency >= POOR_WAVE_EFFICIENCY) return [];
+  const grids = [fullBelow, fullAbove].flatMap((grid) => (grid ? formatCount(grid) : []));
+  const uneven = (estimate?.unevenness ?? 1) > 1 / efficiency + 0.2;
+  const words = uneven
+    ? {
+        message: 'Some blocks run much longer than the rest, and SMs sit idle until they end.',
+        fix: 'Start the long blocks first, or cut the work into smaller pieces.',
+      }
+    : {
+        message: `The last wave of ${plural(blocks, 'block')} fills ${formatCount(tailBlocks)} of ${formatCount(slots)} ${bySlot ? 'slots' : 'SMs'}, so the waves are ${formatShare(efficiency)} efficient.`,
+        fix: `Choose a tile size that gives ${formatList(grids, 'or')} blocks, or many smaller ones.`,
+      };
+  const { measured } = kernel;
+  const saving =
+    !estimate && measured ? { seconds: measured * (1 - efficiency), share: 1 - efficiency } : undefined;
+  return [
+    defined({
+      rule: 'wave-tail',
+      ...OFFER,
+      ...words,
+      remedy: { kind: 'even-grid' },
+      saving,
+      ...idleSms(facts),
+    }),
+  ];
+}
+
+export function lowOccupancy(facts: Facts): Draft[] {
+  const { gpu, kernel, occupancy, waves, estimate } = facts;
+  if (!gpu.sm || !kernel.block || !occupancy || occupancy.failure || idleSms(facts)) return [];
+  const { blocksPerSm, warpsPerSm, maxWarpsPerSm, next, ratio } = occupancy;
+  if (waves?.slots && waves.blocks <= waves.slots / 2 && estimate) {
+    const warps = ceilDiv(waves.blocks, waves.sms) * warpsPerBlock(gpu.sm, volume(kernel.block));
+    const message = `The grid gives each SM only ${plural(warps, 'warp')} of the ${warpsPerSm} that fit, too few to hide latency.`;
+    const fix = `Split the work into ${plural(waves.slots, 'block')}.`;
+    return [
+      {
+        rule: 'low-occupancy',
+        ...OFFER,
+        message,
+        fix,
+        remedy: { kind: 'kernel', changes: { grid: [waves.slots, 1, 1] } },
+      },
+    ];
+  }
+  if (!next || (!estimate && ratio > LOW_OCCUPANCY)) return [];
+  const { smem, ...changes } = next.changes;
+  const resident = `Only ${plural(warpsPerSm, 'warp')} of ${maxWarpsPerSm} ${warpsPerSm > 1 ? 'fit' : 'fits'} on an SM, in ${plural(blocksPerSm, 'block')}`;
+  return [
+    {
+      rule: 'low-occupancy',
+      ...OFFER,
+      severity: estimate ? 'warning' : 'note',
+      message: estimate
+        ? `${resident}, too few to hide latency.`
+        : `${resident}. That matters only if the kernel waits on latency.`,
+      fix: `With ${describeChanges(next.changes, kernel)}, ${plural(next.blocksPerSm, 'block')} fit.`,
+      remedy: {
+        kind: 'kernel',
+        changes: { ...changes, ...(smem !== undefined && { smem, dynamicSmem: 0 }) },
+      },
+    },
+  ];
+}
+
+export function tinyBlocks({ gpu, kernel, occupancy, waves, estimate }: Facts): Draft[] {
+  const { block, grid, smem = 0, dynamicSmem = 0 } = kernel;
+  if (!block || !grid || !waves || occupancy?.failure) return [];
+  const [threads, blocks] = [volume(block), volume(grid)];
+  const factor = Math.floor(USUAL_BLOCK / threads);
+  const capped = occupancy?.limiters.includes('blocks') && occupancy.ratio < 1;
+  if (factor < 2 || blocks / factor < waves.sms || (!estimate && !capped)) return [];
+  const starting = estimate?.time.bottleneck === 'block-rate';
+  const cost = starting
+    ? `Starting ${plural(blocks, 'block')} of ${plural(threads, 'thread')} takes ${formatSeconds(blocks * calibrationOf(gpu).blockInterval)}, whatever they do.`
+    : `Blocks of ${plural(threads, 'thread')} are too small to keep an SM full.`;
+  return [
+    {
+      rule: 'tiny-blocks',
+      ...OFFER,
+      message: cost,
+      fix: `Use ${plural(ceilDiv(blocks, factor), 'block')} of ${threads * factor} threads${starting ? ', or give each thread several elements' : ''}.`,
+      remedy: {
+        kind: 'kernel',
+        changes: {
+          block: [threads * factor, 1, 1],
+          grid: [ceilDiv(blocks, factor), 1, 1],
+          smem: smem * factor,
+          dynamicSmem: dynamicSmem * factor,
+        },
+      },
+    },
+  ];
+}
+
+/** Four times the bytes. A grid of many waves shrinks to match, since each thread then does four times the work. */
+export function bytesInFlight({ kernel, waves, estimate }: Facts): Draft[] {
+  const now = estimate?.bytesInFlight;
+  if (!now || now >= WIDEST_BATCH || !waves) return [];
+  const wanted = Math.min(WIDEST_BATCH, 4 * 2 ** Math.round(Math.log2(now)));
+  const manyWaves = (waves.exact ?? 0) >= 8 && estimate.time.terms['block-rate'];
+  const staged = (kernel.smem ?? 0) + (kernel.dynamicSmem ?? 0) >= volume(kernel.block ?? [1, 1, 1]) * 8;
+  const how = staged
+    ? 'load the next tile before working on this one (cp.async, or double buffering)'
+    : 'use wider loads (float4), or load several elements before using the first';
+  return [
+    {
+      rule: 'bytes-in-flight',
+      ...OFFER,
+      onlyIfSaves: 2 * WORTH_TRYING,
+      message: `Each thread has about ${formatSize(Math.round(now))} in flight, too few to hide memory latency.`,
+      fix: `Keep ${formatSize(wanted)} in flight: ${how}.`,
+      remedy: {
+        kind: 'kernel',
+        changes: {
+          bytesInFlight: wanted,
+          ...(manyWaves && !staged && { grid: [ceilDiv(waves.blocks * now, wanted), 1, 1] }),
+        },
+      },
+    },
+  ];
+}

@@ -1,0 +1,168 @@
+import type { Kernel } from '../../kernel/kernel.js';
+import { maxBy, minBy, sum } from '../../language/arithmetic.js';
+import type { Executed, Execution, Observer, TracedRequest } from '../../ptx/execution.js';
+import { traceBlock } from '../../ptx/trace.js';
+import { bitCount, emptyLanes } from '../../warp/lanes.js';
+import type { Access } from '../../warp/simulation.js';
+import { RequestShape } from './request-shape.js';
+import { ReuseDistances } from './reuse.js';
+import type { TimedGpu } from './time.js';
+
+/** What one block's requests show about a global access. */
+export interface TracedAccess {
+  requests: number;
+  sectors: number;
+  wavefronts: number;
+  partialLines: number;
+  collisions: number;
+  /** The sectors that the block had touched before, by the bytes of the lines that it touched in between. */
+  reused: Map<number, number>;
+}
+
+/** One block of average length, followed instruction by instruction. */
+export interface BlockTrace {
+  /** The `index` of each instruction that its longest warp issues. */
+  path: number[];
+  /** For a global load at each step of the path, the reuse distance of its coldest sector, in bytes. */
+  distances: Map<number, number>;
+  /** How often all its warps together issue each instruction. */
+  issues: Float64Array;
+  accesses: Map<Access, TracedAccess>;
+  /** The path of an average block over this one. It is above 1 when the trace was cut short. */
+  stretch: number;
+  /** The longest block over the average one. */
+  unevenness: number;
+}
+
+/** A longer block is judged by its beginning. */
+const MOST_INSTRUCTIONS = 250_000;
+const MOST_TOUCHES = 120_000;
+
+/** The lines of one instruction's requests. */
+interface Touches {
+  step: number;
+  access: TracedAccess;
+  lines: number[];
+  masks: number[];
+}
+
+interface WarpRecord {
+  path: number[];
+  /** A warp sends the requests between two branches in one burst. */
+  bursts: Touches[][];
+}
+
+export function traceTypicalBlock(gpu: TimedGpu, kernel: Kernel, execution: Execution): BlockTrace {
+  const { blocks, executed, sampling } = execution;
+  const mean = sum(executed, ({ warps }) => warps) / (sampling?.blocks ?? blocks.length);
+  const typical = minBy(blocks.toReversed(), (block) => Math.abs(block.warpInstructions - mean));
+  const recording = new Recording(gpu, executed);
+  traceBlock(kernel, gpu, typical.index, recording.observer);
+
+  const warps = recording.warps.filter(Boolean);
+  const lead = maxBy(warps, ({ path }) => path.length);
+  const allWarps = Math.ceil((kernel.block ?? [1]).reduce((a, b) => a * b) / gpu.sm.warpSize);
+  const cut = recording.instructions < typical.warpInstructions;
+  const lengthening = cut ? Math.max(1, typical.warpInstructions / allWarps / lead.path.length) : 1;
+  const lineBytes = (gpu.coalescing?.line ?? 1) * (cut ? allWarps / warps.length : 1);
+  return {
+    path: lead.path,
+    distances: measureReuse([lead, ...warps.filter((warp) => warp !== lead)], recording.touches, lineBytes),
+    issues: recording.issues,
+    accesses: recording.accesses,
+    stretch: (lengthening * mean) / typical.warpInstructions,
+    unevenness: Math.max(1, maxBy(blocks, (block) => block.warpInstructions).warpInstructions / mean),
+  };
+}
+
+class Recording {
+  readonly warps: WarpRecord[] = [];
+  readonly accesses = new Map<Access, TracedAccess>();
+  readonly issues: Float64Array;
+  instructions = 0;
+  touches = 0;
+
+  private readonly globalAccess: (Access | undefined)[] = [];
+  private readonly shapes: RequestShape[] = [];
+  private readonly lanes = emptyLanes();
+
+  constructor(
+    private readonly gpu: TimedGpu,
+    executed: readonly Executed[],
+  ) {
+    for (const { instruction, accesses } of executed)
+      this.globalAccess[instruction.index] = accesses.find(({ space }) => space === 'global');
+    this.issues = new Float64Array(this.globalAccess.length);
+  }
+
+  readonly observer: Observer = (warp, { index, target }, _, requests) => {
+    const record = (this.warps[warp] ??= { path: [], bursts: [[]] });
+    for (const request of requests) if (request.space === 'global') this.add(record, index, request);
+    if (target !== undefined && record.bursts[record.bursts.length - 1].length > 0) record.bursts.push([]);
+    record.path.push(index);
+    this.issues[index]++;
+    return ++this.instructions < MOST_INSTRUCTIONS && this.touches < MOST_TOUCHES;
+  };
+
+  private add(
+    record: WarpRecord,
+    index: number,
+    { width, lanes, unknownLanes, addresses }: TracedRequest,
+  ): void {
+    const { banks, coalescing, sm } = this.gpu;
+    const source = this.globalAccess[index];
+    if (!source || !banks || !coalescing || unknownLanes !== 0 || lanes === 0) return;
+    this.lanes.addresses = addresses;
+    this.lanes.mask = lanes;
+    const shape = (this.shapes[width] ??= new RequestShape({ banks, coalescing }, sm.warpSize, width));
+    shape.measure(this.lanes);
+
+    const access = this.accesses.get(source) ?? {
+      requests: 0,
+      sectors: 0,
+      wavefronts: 0,
+      partialLines: 0,
+      collisions: 0,
+      reused: new Map(),
+    };
+    this.accesses.set(source, access);
+    access.requests++;
+    access.sectors += shape.sectors;
+    access.wavefronts += shape.wavefronts;
+    access.partialLines += shape.partialLines;
+    access.collisions += shape.collisions;
+    this.touches += shape.lines.length;
+    const touches = {
+      step: record.path.length,
+      access,
+      lines: shape.lines.slice(),
+      masks: shape.masks.slice(),
+    };
+    record.bursts[record.bursts.length - 1].push(touches);
+  }
+}
+
+/** Distances are kept to a quarter of a doubling. */
+function binned(lines: number): number {
+  return Math.round(2 ** (Math.round(4 * Math.log2(lines + 1)) / 4));
+}
+
+/** Replays the warps' bursts in turn. Fills each access's `reused`, and returns the first warp's distances. */
+function measureReuse(warps: WarpRecord[], touches: number, lineBytes: number): Map<number, number> {
+  const stack = new ReuseDistances(touches);
+  const distances = new Map<number, number>();
+  const rounds = Math.max(...warps.map(({ bursts }) => bursts.length));
+  for (let round = 0; round < rounds; round++)
+    for (const warp of warps)
+      for (const { step, access, lines, masks } of warp.bursts[round] ?? []) {
+        let coldest = 0;
+        for (let i = 0; i < lines.length; i++) {
+          const distance = binned(stack.touch(lines[i], masks[i])) * lineBytes;
+          const reused = bitCount(masks[i] & ~stack.newSectors);
+          if (reused > 0) access.reused.set(distance, (access.reused.get(distance) ?? 0) + reused);
+          coldest = Math.max(coldest, stack.newSectors ? Infinity : distance);
+        }
+        if (warp === warps[0]) distances.set(step, Math.max(coldest, distances.get(step) ?? 0));
+      }
+  return distances;
+}

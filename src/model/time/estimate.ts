@@ -1,0 +1,135 @@
+import { calibrationOf } from '../../gpu/calibration.js';
+import type { Kernel, Work } from '../../kernel/kernel.js';
+import { maxBy } from '../../language/arithmetic.js';
+import { type Caveat, caveatsOf } from '../../language/caveats.js';
+import { volume } from '../../language/dims.js';
+import { defined } from '../../language/records.js';
+import { isExecution } from '../../ptx/execution.js';
+import type { Simulation } from '../../warp/simulation.js';
+import { needsOf } from '../launch.js';
+import { blocksPerSm, warpsPerBlock } from '../residency.js';
+import { waves } from '../waves.js';
+import { assumptionsOf } from './assumptions.js';
+import { cachesOf } from './caches.js';
+import { descriptorUsage } from './descriptor-usage.js';
+import { executionUsage, type Profile, profileOf } from './execution-usage.js';
+import { totalOf } from './overlap.js';
+import { type Remedy, withOtherArithmetic } from './remedy.js';
+import type { Bottleneck, Placement, Terms, Time, TimedGpu, Usage } from './time.js';
+import type { Pricing } from './traffic.js';
+
+/** A launch that fits the GPU. A simulation must be that of its whole grid. */
+export interface Launch {
+  gpu: TimedGpu;
+  kernel: Kernel;
+  work?: Work[];
+  simulation?: Simulation;
+}
+
+export interface Estimate {
+  time: Time;
+  /** Per thread, where it is given or the executed code shows it. */
+  bytesInFlight?: number;
+  /** The work of the longest block over that of the average one. */
+  unevenness?: number;
+  /** Runs the model again with a fault removed. */
+  secondsWith: (remedy: Remedy) => number;
+}
+
+interface Run {
+  seconds: number;
+  terms: Terms;
+  usage: Usage;
+}
+
+export function estimateTime(launch: Launch): Estimate {
+  const { gpu, kernel, simulation } = launch;
+  const profile = simulation && isExecution(simulation) ? profileOf(gpu, kernel, simulation) : undefined;
+  const outlooks: Pricing['outlook'][] = simulation?.accesses.some(({ worst }) => worst)
+    ? ['best', 'worst']
+    : ['best'];
+  const runs = (remedy?: Remedy): Run[] => outlooks.map((outlook) => run(launch, profile, outlook, remedy));
+  const ends = runs();
+  const [best, worst = best] = ends;
+  const seconds = middle(ends.map((end) => end.seconds));
+  const ids = Object.keys(worst.terms) as Bottleneck[];
+  const terms = ids
+    .map((id) => [id, middle(ends.map((end) => end.terms[id] ?? 0))] as const)
+    .filter(([, time]) => time > 0);
+  const bytes = (level: 'dramBytes' | 'l2Bytes'): number | undefined =>
+    best.usage[level] === undefined
+      ? undefined
+      : Math.round(middle(ends.map(({ usage }) => usage[level] ?? 0)));
+  const time = defined<Time>({
+    seconds,
+    bottleneck: maxBy(terms, ([, time]) => time)[0],
+    terms: Object.fromEntries(terms.sort((a, b) => b[1] - a[1])),
+    dramBytes: bytes('dramBytes'),
+    l2Bytes: bytes('l2Bytes'),
+    ...(ends.length > 1 && { best: best.seconds, worst: worst.seconds }),
+    assumptions: assumptionsOf(launch, best.usage),
+    caveats: caveatsFor(launch),
+  });
+  return {
+    time,
+    bytesInFlight: best.usage.bytesInFlight,
+    unevenness: best.usage.unevenness,
+    secondsWith: (remedy) =>
+      remedy.kind === 'even-grid'
+        ? seconds - (time.terms.tail ?? 0)
+        : middle(runs(remedy).map((end) => end.seconds)),
+  };
+}
+
+/** The geometric mean is off by the same factor from either end. It would hide an end when the other is 0. */
+function middle([best, worst = best]: number[]): number {
+  return best === worst ? best : best > 0 && worst > 0 ? Math.sqrt(best * worst) : (best + worst) / 2;
+}
+
+function caveatsFor({ gpu, kernel, work, simulation }: Launch): Caveat[] | undefined {
+  return caveatsOf(
+    ...(simulation?.caveats ?? []),
+    ...(simulation?.accesses.flatMap(({ caveats = [] }) => caveats) ?? []),
+    (!work || kernel.bytes === undefined) && !(simulation && isExecution(simulation)) && 'partial',
+    !calibrationOf(gpu).calibrated && 'uncalibrated',
+  );
+}
+
+function placementOf(gpu: TimedGpu, kernel: Kernel): Placement | undefined {
+  const { grid, block, cluster } = kernel;
+  if (!grid || !block) return undefined;
+  const perSm = Math.max(1, kernel.blocksPerSm ?? blocksPerSm(gpu.sm, needsOf(kernel)));
+  const { slots = perSm } = waves(gpu, volume(grid), perSm, cluster && volume(cluster));
+  return {
+    blocks: volume(grid),
+    warpsPerBlock: warpsPerBlock(gpu.sm, volume(block)),
+    sms: slots / perSm,
+    blocksPerSm: perSm,
+  };
+}
+
+function remedied(kernel: Kernel, remedy?: Remedy): Kernel {
+  if (remedy?.kind === 'kernel') return { ...kernel, ...remedy.changes };
+  const extraSmem = remedy?.kind === 'accesses' && remedy.extraSmem;
+  return extraSmem ? { ...kernel, smem: (kernel.smem ?? 0) + extraSmem } : kernel;
+}
+
+function run(
+  launch: Launch,
+  profile: Profile | undefined,
+  outlook: Pricing['outlook'],
+  remedy?: Remedy,
+): Run {
+  const { gpu, work, simulation } = launch;
+  const kernel = remedied(launch.kernel, remedy);
+  const placement = placementOf(gpu, kernel);
+  const fixed = new Set(remedy?.kind === 'accesses' ? remedy.accesses : []);
+  const pricing = { gpu, kernel, caches: cachesOf(gpu, kernel, placement), outlook, fixed };
+  const found =
+    profile && placement
+      ? executionUsage(profile, pricing, placement, remedy?.kind === 'branches' ? remedy.branches : [])
+      : descriptorUsage(pricing, work, simulation, placement);
+  const usage =
+    remedy?.kind === 'arithmetic' ? withOtherArithmetic(gpu, found, remedy.work, remedy.to) : found;
+  return { ...totalOf(gpu, usage, placement), usage };
+}

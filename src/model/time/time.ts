@@ -1,0 +1,103 @@
+import type { Gpu, Memory, Sm } from '../../gpu/gpu.js';
+import type { Caveat } from '../../language/caveats.js';
+
+/** What can limit a launch, with the words that reports use for it. The ids are stable. */
+export const BOTTLENECKS = {
+  dram: 'DRAM bandwidth',
+  l2: 'L2 bandwidth',
+  l1: 'L1 and shared memory',
+  atomics: 'atomics on the same address',
+  issue: 'instruction issue',
+  fp64: 'FP64 arithmetic',
+  fp32: 'FP32 arithmetic',
+  fp16: '16-bit arithmetic',
+  integer: 'integer arithmetic',
+  special: 'special functions',
+  tensor: 'tensor cores',
+  latency: 'latency',
+  'block-rate': 'the block launch rate',
+  tail: 'idle SMs',
+  launch: 'launch overhead',
+} as const;
+
+export type Bottleneck = keyof typeof BOTTLENECKS;
+export type Terms = Partial<Record<Bottleneck, number>>;
+
+/** An estimate, not a bound. */
+export interface Time {
+  seconds: number;
+  bottleneck: Bottleneck;
+  /** Seconds. `launch` and `tail` add to the total. The others overlap, and each is the time it would take alone. */
+  terms: Terms;
+  /** The traffic that is left after reuse in the caches. */
+  dramBytes?: number;
+  l2Bytes?: number;
+  /** Where addresses depend on data. `seconds` is then their geometric mean. */
+  best?: number;
+  worst?: number;
+  /** The kernel is near its roofline, and no fault costs much. */
+  atRoof?: true;
+  /** What the estimate takes for granted, as whole sentences. */
+  assumptions: string[];
+  caveats?: Caveat[];
+}
+
+/** A GPU whose launches can be timed. */
+export type TimedGpu = Gpu & { sm: Sm; smCount: number; clock: number; memory: Memory };
+
+export function isTimed(gpu: Gpu): gpu is TimedGpu {
+  return Boolean(gpu.sm && gpu.smCount && gpu.clock && gpu.memory);
+}
+
+/** How a launch lies on the GPU. */
+export interface Placement {
+  blocks: number;
+  warpsPerBlock: number;
+  /** The SMs that can take blocks, and how many each holds at once. */
+  sms: number;
+  blocksPerSm: number;
+}
+
+/** What a whole launch asks of the hardware. */
+export interface Usage {
+  /** Seconds of the resources that each SM has, if all SMs shared the work evenly. */
+  perSm: Terms;
+  /** Seconds of those that the GPU has once. */
+  shared: Terms;
+  /** Seconds that an average block waits when nothing else is in its way. */
+  blockLatency?: number;
+  /** The work of the longest block over that of the average one. */
+  unevenness?: number;
+  bytesInFlight?: number;
+  dramBytes?: number;
+  l2Bytes?: number;
+}
+
+export const K: Record<string, number> = {
+  form: 1,
+  pm: 2.55,
+  ps: 2,
+  q: 4,
+  qm: 8,
+  qx: 12,
+  uneven: 0.5,
+  gw: 0.13,
+  l1lo: 0.5,
+  l1hi: 1.2,
+  start: 60,
+  br: 10,
+  sh: 0.5,
+  regs: 16,
+  fill: 1,
+  l2g: 1.5,
+  turn: 0.7,
+  wg: 100,
+  ramp: 0.2,
+  lrc: 1.3,
+  l1eff: 1,
+  ieff: 1,
+  pred: 8,
+  shl: 28,
+  maxl: 4,
+  dl: 1,
+};
