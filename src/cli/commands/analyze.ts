@@ -1,4 +1,7 @@
+import { SWEEP_AXES } from '../../model/occupancy-sweep.js';
+import { analysisDrawing } from '../../report/svg/drawings.js';
 import { analysisReport } from '../../report/terminal/analysis.js';
+import { type AccessFlags, accessFields, withAccessFlags } from '../access-flags.js';
 import type { CommandSpec } from '../command.js';
 import {
   inputOptions,
@@ -8,16 +11,29 @@ import {
   WORK_FIELDS,
 } from '../kernel-flags.js';
 import { DETAILS_FLAG, runAnalysis } from '../kernel-report.js';
+import { HTML_FLAG, writeHtml } from '../page.js';
+import { type PictureFlags, svgFlag, withoutSweeps, writeSvg } from '../pictures.js';
 
 export const analyzeCommand: CommandSpec = {
   name: 'analyze',
   summary: 'everything that the input allows, then what to fix first',
   examples: ['gpuperf analyze examples/transpose.yaml'],
   define: (command, terminal) =>
-    withKernelFlags(command, [...LAUNCH_FIELDS, ...WORK_FIELDS, 'args', 'cache'])
+    withAccessFlags(withKernelFlags(command, [...LAUNCH_FIELDS, ...WORK_FIELDS, 'args', 'cache']), {
+      hidden: true,
+    })
       .option(...DETAILS_FLAG)
-      .action((inputs: string[], flags: KernelFlags) => {
-        const { report, gpus } = runAnalysis(inputs, inputOptions(flags, terminal));
+      .option(...svgFlag('the pictures that the input allows'))
+      .option(...HTML_FLAG)
+      .action((inputs: string[], flags: KernelFlags & AccessFlags & PictureFlags) => {
+        const sweep = flags.svg || flags.html ? SWEEP_AXES : undefined;
+        const analysis = runAnalysis(inputs, {
+          ...inputOptions(flags, terminal, accessFields(flags)),
+          sweep,
+        });
+        writeSvg(analysisDrawing, analysis, inputs, flags, terminal);
+        writeHtml(analysis, inputs, flags, terminal);
+        const { report, gpus } = sweep ? withoutSweeps(analysis) : analysis;
         terminal.report(report, flags, ({ results }, view) => analysisReport(results, view), gpus);
       }),
 };

@@ -3,10 +3,10 @@ import type { MemorySpace } from '../../analysis/accesses.js';
 import type { GemmResult } from '../../analysis/gemm.js';
 import type { Result } from '../../analysis/result.js';
 import type { WhatIfResult } from '../../analysis/what-if.js';
-import { formatCount, formatList } from '../../language/format.js';
-import { unique } from '../../language/records.js';
+
 import { excessOf } from '../../warp/by-line.js';
-import { subjectOf } from '../terminal/subject.js';
+
+import { ranked } from '../terminal/analysis.js';
 import type { View } from '../terminal/view.js';
 import { gemmPicture } from './gemm.js';
 import { drawableTotals, lanePicture } from './lanes.js';
@@ -14,10 +14,9 @@ import { occupancyPicture } from './occupancy.js';
 import { FULL_WIDTH, type Picture } from './picture.js';
 import { rooflinePicture } from './roofline.js';
 import type { Placed } from './roofs.js';
+import { type Subject, subjectOfAll } from './subjects.js';
 import { timePicture } from './time.js';
 import { wavesPicture } from './waves.js';
-
-type Subject = Pick<Result, 'id' | 'gpuName'>;
 
 export interface Drawing<R> {
   /** They are made one by one, since a file holds only so many. */
@@ -86,7 +85,7 @@ export const analysisDrawing: Drawing<Result> = {
   *pictures(results, gpuOf) {
     if (results.some(({ roofline }) => roofline?.intensity) || !results.some(({ kernel }) => kernel.block))
       yield* rooflineDrawing.pictures(results, gpuOf);
-    yield* resultDrawing.pictures(results, gpuOf);
+    yield* resultDrawing.pictures(ranked(results), gpuOf);
   },
   needs: resultDrawing.needs,
 };
@@ -127,14 +126,4 @@ function titled(pictures: (Picture | undefined)[], subjects: readonly Subject[])
   return pictures.flatMap((picture) =>
     picture ? [{ ...picture, title: `${subjectOfAll(subjects)}: ${picture.title}` }] : [],
   );
-}
-
-/** "transpose on H100 SXM", or "12 kernels on A100 SXM and H100 SXM". */
-export function subjectOfAll(subjects: readonly Subject[]): string {
-  const ids = unique(subjects.map(({ id }) => id));
-  const gpus = unique(subjects.map(({ gpuName }) => gpuName));
-  return subjectOf({
-    id: ids.length > 1 ? `${formatCount(ids.length)} kernels` : ids[0],
-    gpuName: gpus.length > 3 ? `${gpus.length} GPUs` : formatList(gpus),
-  });
 }

@@ -33,3 +33,10 @@ export function crosses([[x0, y0], [x1, y1]]: Segment, { left, top, right, botto
   const centre = dx * (top + bottom - 2 * y0) - dy * (left + right - 2 * x0);
   return Math.abs(centre) <= Math.abs(dx) * (bottom - top) + Math.abs(dy) * (right - left);
 }
+
+/** They do if each has the other's ends on different sides. */
+export function meet(a: Segment, b: Segment): boolean {
+  const side = ([[x0, y0], [x1, y1]]: Segment, [x, y]: Point): number =>
+    (x1 - x0) * (y - y0) - (y1 - y0) * (x - x0);
+  return side(a, b[0]) * side(a, b[1]) < 0 && side(b, a[0]) * side(b, a[1]) < 0;
+}

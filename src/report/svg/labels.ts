@@ -1,4 +1,4 @@
-import { around, type Box, crosses, overlap, padded, type Point, type Segment } from './geometry.js';
+import { around, type Box, crosses, meet, overlap, padded, type Point, type Segment } from './geometry.js';
 import { type Content, rounded } from './markup.js';
 import { line } from './marks.js';
 import { text, textWidth } from './text.js';
@@ -17,6 +17,7 @@ export class Labels {
   private readonly texts: Box[] = [];
   private readonly markers: Box[] = [];
   private readonly lines: Segment[] = [];
+  private readonly leaders: Segment[] = [];
 
   constructor(private readonly area: Box) {}
 
@@ -42,11 +43,12 @@ export class Labels {
         const moved = distance > BESIDE.distances[0];
         // Without a leader, a label that touches another marker could be taken for that one's.
         const misleading = moved
-          ? this.texts.some((other) => crosses(leader, other))
+          ? this.texts.some((other) => crosses(leader, other)) ||
+            this.leaders.some((other) => meet(leader, other))
           : others.some((other) => overlap(other, padded(box, 5)));
         if (misleading) continue;
         this.texts.push(box);
-        if (moved) this.lines.push(leader);
+        if (moved) this.leaders.push(leader);
         return [
           moved && line(leader, 'muted'),
           text(leader[1][0], box.bottom - 3.5, label, { class: `halo ${side} ${classes}` }),
@@ -86,6 +88,7 @@ export class Labels {
     const wider = { ...box, left: box.left - 2, right: box.right + 2 };
     return (
       (mayCross || !this.lines.some((each) => crosses(each, wider))) &&
+      !this.leaders.some((leader) => crosses(leader, box)) &&
       !this.texts.some(covers) &&
       !this.markers.some(covers)
     );

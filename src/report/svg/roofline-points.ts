@@ -1,5 +1,3 @@
-import { shortName } from '../../importers/short-name.js';
-
 import { maxBy } from '../../language/arithmetic.js';
 import { formatFlopRate, formatNumber } from '../../language/format.js';
 import { groupBy, unique } from '../../language/records.js';
@@ -9,6 +7,7 @@ import type { Content } from './markup.js';
 import { type Fill, line, marker } from './marks.js';
 import type { Plot } from './plot.js';
 import { LEVEL_NAMES, type Placed } from './roofs.js';
+import { shortNamesOf } from './subjects.js';
 
 export const KINDS: Readonly<Record<Fill, string>> = {
   hollow: 'bound',
@@ -35,10 +34,10 @@ export function stacksOf(result: Placed, withLevels: boolean): Stack[] {
   const { flops, achieved, levels = [] } = roofline;
   return [roofline, ...(withLevels ? levels : [])].flatMap((bound) => {
     if (!bound.intensity) return [];
-    const rates: Stack['rates'] = [['hollow', bound.attainableFlops]];
-    if (time) rates.push(['cross', flops / time.seconds]);
-    if (achieved) rates.push(['solid', achieved.flopsPerSecond]);
     const level = 'level' in bound ? LEVEL_NAMES[bound.level] : undefined;
+    const rates: Stack['rates'] = [['hollow', bound.attainableFlops]];
+    if (time && !(level && achieved)) rates.push(['cross', flops / time.seconds]);
+    if (achieved) rates.push(['solid', achieved.flopsPerSecond]);
     return [{ result, level, intensity: bound.intensity, rates }];
   });
 }
@@ -82,11 +81,17 @@ export function pointLabels(
         .map((pixels) => Math.round(pixels / 3))
         .join(),
   );
+  const names = named
+    ? shortNamesOf(
+        highest.map(({ result }) => result),
+        NAME_WIDTH,
+      )
+    : undefined;
   let unlabelled = 0;
   const body = [...spots.values()].map((stacks, rank) => {
-    const label = joined(unique(stacks.map((stack) => labelOf(stack, named))));
-    const drawn =
-      rank < MOST_LABELS && plot.labels.near(pointOf(stacks[0]), label, stacks[0].level && 'muted');
+    const own = stacks.some(({ level }) => !level) ? stacks.filter(({ level }) => !level) : stacks;
+    const label = joined(unique(own.map((stack) => labelOf(stack, names?.get(stack.result.id)))));
+    const drawn = rank < MOST_LABELS && plot.labels.near(pointOf(stacks[0]), label, own[0].level && 'muted');
     if (!drawn) unlabelled += stacks.length;
     return drawn;
   });
@@ -101,10 +106,11 @@ function secondsOf({ result: { roofline, time } }: Stack): number {
   return roofline.achieved?.seconds ?? time?.seconds ?? roofline.minSeconds;
 }
 
-function labelOf(stack: Stack, named: boolean): string {
-  const { result, level, intensity } = stack;
-  if (named) return `${shortName(result.id, NAME_WIDTH)}${level ? ` (${level})` : ''}`;
-  return level ?? `${formatFlopRate(rateOf(stack))} at ${formatNumber(intensity)} FLOP/B`;
+function labelOf(stack: Stack, name: string | undefined): string {
+  const { level, intensity } = stack;
+  if (name !== undefined) return `${name}${level ? ` (${level})` : ''}`;
+  const [fill] = stack.rates[stack.rates.length - 1];
+  return level ?? `${KINDS[fill]}: ${formatFlopRate(rateOf(stack))} at ${formatNumber(intensity)} FLOP/B`;
 }
 
 function joined(names: string[]): string {

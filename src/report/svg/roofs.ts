@@ -23,7 +23,7 @@ export interface Roofs {
   compute: Roof[];
 }
 
-export const LEVEL_NAMES = { l2: 'L2', shared: 'shared memory' } as const;
+export const LEVEL_NAMES = { l2: 'L2', shared: 'shared' } as const;
 
 /** Each mix of types has a compute roof of its own. Past this many, only the published peaks are drawn. */
 const MOST_MIXES = 3;

@@ -1,7 +1,8 @@
 import type { Result } from '../../analysis/result.js';
-import { formatSeconds } from '../../language/format.js';
+import { capitalise, formatList, formatSeconds } from '../../language/format.js';
 import { type Bottleneck, BOTTLENECKS } from '../../model/time/time.js';
 import { sentences } from '../terminal/text.js';
+import { timeView } from '../terminal/time.js';
 import { tag } from './markup.js';
 import { lines } from './marks.js';
 import type { Chart, Picture } from './picture.js';
@@ -18,9 +19,10 @@ const ROW = 20;
 const GAP = 10;
 
 /** The estimate beside the bound and the measurement, then the terms that it is made of. */
-export function timePicture({ time, roofline, kernel }: Result, width: number): Picture | undefined {
+export function timePicture(result: Result, width: number): Picture | undefined {
+  const { time, roofline, kernel } = result;
   if (!time) return undefined;
-  const { seconds, bottleneck, best, worst, assumptions, caveats } = time;
+  const { seconds, bottleneck, assumptions, caveats } = time;
   const totals = [
     { name: 'Bound (roofline)', seconds: roofline?.minSeconds, classes: 'hollow frame muted' },
     { name: 'Estimate', seconds, classes: 'tint ink' },
@@ -30,19 +32,17 @@ export function timePicture({ time, roofline, kernel }: Result, width: number): 
     .filter(([term, own]) => own >= seconds / 200 || term === bottleneck)
     .sort(([, a], [, b]) => b - a)
     .map(([term, own]) => ({
-      name: BOTTLENECKS[term],
+      name: term === 'launch' || term === 'tail' ? `+ ${BOTTLENECKS[term]}` : capitalise(BOTTLENECKS[term]),
       seconds: own,
       ...(term === bottleneck ? { classes: 'solid s1', note: 'limit' } : { classes: 'tint s0' }),
     }));
   return {
-    title: `about ${formatSeconds(seconds)}, limited by ${BOTTLENECKS[bottleneck]}`,
+    title: timeView.answer(result) ?? 'time',
+    summary: timeView.reason(result),
     caption: sentences(
-      'Launch overhead and idle SMs add to the estimate. The other terms overlap, and each is the time it would take alone.',
-      best !== undefined &&
-        worst !== undefined &&
-        `Data decides: from ${formatSeconds(best)} to ${formatSeconds(worst)}.`,
+      'The terms with a + add to the estimate. The others overlap, and each is the time that it would take alone.',
       ...assumptions,
-      caveats && `Caveats: ${caveats.join(', ')}.`,
+      caveats && `Caveats: ${formatList(caveats)}.`,
     ),
     charts: [barChart(totals, terms, width)],
   };

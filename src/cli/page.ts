@@ -1,0 +1,52 @@
+/** The flag `--html`. */
+import type { Result } from '../analysis/result.js';
+import { collecting, fail } from '../language/errors.js';
+import { readFile, writeFileAtomically } from '../language/files.js';
+import { formatCount } from '../language/format.js';
+import { LIMITS } from '../language/limits.js';
+import { decodeText } from '../language/text.js';
+import { htmlPage } from '../report/html/page.js';
+import type { Analysis } from './kernel-report.js';
+import { checkTargets, type PictureFlags, regularFile } from './pictures.js';
+import type { Terminal } from './terminal.js';
+
+export const HTML_FLAG = ['--html <file>', 'also write the report as one self-contained web page'] as const;
+
+/** Does nothing without `--html`. */
+export function writeHtml(
+  { report, gpus }: Analysis,
+  inputs: readonly string[],
+  flags: PictureFlags,
+  terminal: Terminal,
+): void {
+  if (flags.html === undefined) return;
+  checkTargets(flags, inputs);
+  const { results } = report;
+  if (results.length > LIMITS.resultsPerPage) {
+    const message = `${formatCount(results.length)} results are more than the ${formatCount(LIMITS.resultsPerPage)} that one page holds`;
+    fail('limit', message, 'choose some with --kernel or --gpu');
+  }
+  const page = htmlPage(results, {
+    gpuOf: (id) => gpus.find((gpu) => gpu.id === id),
+    sources: sourcesOf(results),
+    progress: terminal.progress,
+  });
+  writeFileAtomically(flags.html, page);
+}
+
+/** The lines of the files that accesses and branches lie in. PTX may name any path, so not every one is read. */
+function sourcesOf(results: readonly Result[]): Map<string, string[]> {
+  const files = new Set<string>();
+  for (const { accesses = [], divergence } of results) {
+    for (const { location, sourceText } of [...accesses, ...(divergence?.branches ?? [])])
+      if (location && (sourceText !== undefined || /\.(ya?ml|ptx)$/i.test(location.file)))
+        files.add(location.file);
+  }
+  const sources = new Map<string, string[]>();
+  for (const file of files) {
+    const readable = (regularFile(file)?.size ?? Infinity) <= LIMITS.documentBytes;
+    const text = readable && collecting([], () => decodeText(readFile(file), file));
+    if (text) sources.set(file, text.trimEnd().split('\n'));
+  }
+  return sources;
+}
