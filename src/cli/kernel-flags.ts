@@ -4,6 +4,7 @@ import { type SimpleField, simpleFields } from '../kernel/kernel-schema.js';
 import { fail } from '../language/errors.js';
 import { kebabCase, quote } from '../language/format.js';
 import { descriptionOf } from '../language/schema.js';
+import { shellWords } from './shell-words.js';
 import type { OutputFlags, Terminal } from './terminal.js';
 
 export type KernelFlags = OutputFlags &
@@ -72,7 +73,7 @@ export function inputOptions(
     kernel: flags.kernel,
     set: Object.fromEntries(flags.set?.map(assignment) ?? []),
     fields: { ...Object.fromEntries(simple), ...more },
-    nvccFlags: flags.nvccFlags?.flatMap(words),
+    nvccFlags: flags.nvccFlags?.flatMap(shellWords),
     exact: flags.exact,
     stdin: terminal.io.stdin,
     warn: terminal.warn,
@@ -86,11 +87,4 @@ export function assignment(text: string): [name: string, value: string] {
     /^\s*([^=]+?)\s*=(.*)$/s.exec(text) ??
     fail('usage', `${quote(text)} has no "="`, 'write name=value, such as n=4096');
   return [name, value];
-}
-
-/** Splits at the spaces that no quotes enclose. */
-function words(text: string): string[] {
-  return (text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
-    word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'),
-  );
 }

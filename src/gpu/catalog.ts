@@ -1,11 +1,10 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { collecting, fail, InputError, type Problem } from '../language/errors.js';
-import { readFile } from '../language/files.js';
+import { readTextFile } from '../language/files.js';
 import { quote } from '../language/format.js';
 import { LIMITS } from '../language/limits.js';
 import { unique } from '../language/records.js';
 import { closest } from '../language/suggest.js';
-import { decodeText } from '../language/text.js';
 import { builtinGpus } from './builtin.js';
 import type { Gpu } from './gpu.js';
 import { readSpec } from './spec.js';
@@ -43,12 +42,10 @@ function findExtended(name: string, folder: string, depth: number): Gpu {
     );
   }
   const file = isAbsolute(name) ? name : join(folder, name);
-  return readSpec(decodeText(readFile(file), file), file, (base) =>
-    findExtended(base, dirname(file), depth + 1),
-  );
+  return readSpec(readTextFile(file), file, (base) => findExtended(base, dirname(file), depth + 1));
 }
 
-function isSpecPath(name: string): boolean {
+export function isSpecPath(name: string): boolean {
   return /[/\\]|\.(ya?ml|json)$/i.test(name);
 }
 

@@ -55,7 +55,7 @@ function schemas(): Schemas {
   const entry = entryFields();
   return (built = {
     entry: optionalFields(entry),
-    single: optionalFields({ ...fileFields(entry), ...entry, kernels: z.never() }),
+    single: optionalFields({ ...fileFields(entry), ...entry }),
     file: optionalFields({ ...fileFields(entry), kernels: z.array(z.unknown()) }),
   } as Schemas);
 }
@@ -68,8 +68,8 @@ export function readDescriptor(source: string, file: string, set: Params = {}): 
     const hint = 'a descriptor is a map with "kernels:", or with the fields of one kernel';
     fail('unrecognised', value === null ? 'the file is empty' : 'this is not a descriptor', hint, { file });
   }
-  if (!('kernels' in value)) return readEntries(document, schemas().single, undefined, set);
-  const entries = readEntries(document, schemas().file, schemas().entry, set);
+  if (!('kernels' in value)) return [readEntries(document, schemas().single, schemas().entry, set).top];
+  const { top, entries } = readEntries(document, schemas().file, schemas().entry, set);
   if (entries.length === 0) {
     fail(
       'missing',
@@ -78,16 +78,19 @@ export function readDescriptor(source: string, file: string, set: Params = {}): 
       document.place(['kernels']).location,
     );
   }
-  return entries;
+  return entries.map((entry) => {
+    const budget = (top.budget ?? entry.budget) && { ...top.budget, ...entry.budget };
+    return defined({ ...entry, gpu: entry.gpu ?? top.gpu, budget });
+  });
 }
 
-/** Validates a document's top level and, with `entrySchema`, each item under its `kernels`. */
+/** Validates a document's top level and each item under its `kernels`, with the params of both in scope. */
 export function readEntries<T extends Entry>(
   document: Document,
   fileSchema: Schema<Entry>,
-  entrySchema: Schema<T> | undefined,
+  entrySchema: Schema<T>,
   set: Params,
-): T[] {
+): { top: Entry; entries: T[] } {
   const problems: Problem[] = [];
   const read = <E extends Entry>(
     schema: Schema<E>,
@@ -102,18 +105,12 @@ export function readEntries<T extends Entry>(
     for (const problem of own) if (!followsFrom(scope, problem)) problems.push(problem);
     const origin = { location: place([]).location, locate: (field: Path) => place(field).location };
     const params = Object.keys(scope.params).length > 0 ? scope.params : undefined;
-    return [fields && { ...fields, params, origin }, scope];
+    return [fields && defined({ ...fields, $schema: undefined, version: undefined, params, origin }), scope];
   };
   const [top, scope] = read(fileSchema, document.value, [], { params: set, broken: [] });
   const listed =
     isRecord(document.value) && Array.isArray(document.value.kernels) ? document.value.kernels : [];
-  const entries = entrySchema
-    ? listed.map((value, i) => read(entrySchema, value, ['kernels', i], scope)[0])
-    : [top];
-  if (problems.length > 0)
-    throw new InputError(problems.sort((a, b) => (a.location?.line ?? 0) - (b.location?.line ?? 0)));
-  return (entries as (T & { $schema?: string; version?: number })[]).map(({ $schema, version, ...entry }) => {
-    const budget = (top?.budget ?? entry.budget) && { ...top?.budget, ...entry.budget };
-    return defined({ ...entry, gpu: entry.gpu ?? top?.gpu, budget }) as unknown as T;
-  });
+  const entries = listed.flatMap((value, i) => read(entrySchema, value, ['kernels', i], scope)[0] ?? []);
+  if (top && problems.length === 0) return { top, entries };
+  throw new InputError(problems.sort((a, b) => (a.location?.line ?? 0) - (b.location?.line ?? 0)));
 }

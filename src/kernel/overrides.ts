@@ -19,20 +19,17 @@ export function readFlags(fields: WrittenFields, params: Kernel['params']): Part
   return validate(schema, defined(fields), { params, nameOf });
 }
 
+const JOINED = ['budget', 'exempt', 'let', 'params', 'origin'] as const;
+
 /** `kernel` with `fields` on top. Budgets and locals are joined one by one; any other field is replaced. */
 export function overridden<T extends Partial<Kernel>>(kernel: T, fields: Partial<Kernel>): T {
-  const joined = (key: 'budget' | 'exempt' | 'let' | 'params' | 'origin'): object | undefined =>
-    (kernel[key] ?? fields[key]) && { ...kernel[key], ...fields[key] };
-  return defined({
-    ...kernel,
-    smemIsStatic: fields.smem === undefined ? kernel.smemIsStatic : undefined,
-    work: fields.flops === undefined ? kernel.work : undefined,
-    flops: fields.work === undefined ? kernel.flops : undefined,
-    ...defined(fields),
-    budget: joined('budget'),
-    exempt: joined('exempt'),
-    let: joined('let'),
-    params: joined('params'),
-    origin: joined('origin'),
-  });
+  // Spreading would give each of 100,000 kernels a hidden class of its own.
+  const result: T = Object.assign({}, kernel, defined(fields));
+  for (const key of JOINED) {
+    if (kernel[key] && fields[key]) result[key] = Object.assign({}, kernel[key], fields[key]) as never;
+  }
+  if (fields.smem !== undefined && fields.smemIsStatic === undefined) delete result.smemIsStatic;
+  if (fields.flops !== undefined && !fields.work) delete result.work;
+  if (fields.work && fields.flops === undefined) delete result.flops;
+  return result;
 }

@@ -44,6 +44,13 @@ export function readParams(
   return { params: { ...params }, broken };
 }
 
+/** Evaluates the values of `--set`, in order. */
+export function readSet(written: Readonly<Record<string, string | number>> = {}): Params {
+  const set: Record<string, number> = {};
+  for (const [name, value] of Object.entries(written)) set[name] = readParam(name, value, set);
+  return set;
+}
+
 export function readParam(name: string, value: unknown, params: Params): number {
   if (!/^[A-Za-z_]\w*$/.test(name))
     fail('bad-value', `${quote(name)} is not a name`, 'use letters, digits and _');

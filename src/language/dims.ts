@@ -29,8 +29,11 @@ function splitExtents(text: string): string[] {
   const inner = /^(?:dim3)?[([](.*)[)\]]$/.exec(text)?.[1];
   const listed = splitOutsideBrackets(inner ?? '');
   if (listed.length > 1 || text.startsWith('dim3(') || text.startsWith('[')) return listed;
-  const crossed = /(?<!(?<![\w.])0(?=x[\da-f]))(?<=(?<![a-z_]\w{0,64})\d|\))\s*x|\sx\s|×/gi;
-  return splitOutsideBrackets(text.replace(crossed, ','));
+  // An x separates extents after a number or a bracket, but not inside a name or a hexadecimal number.
+  const tokens = /(0x[\da-f]+|[a-z_]\w*)|(\d[\d._]*(?:e\d+)?|\))\s*x|\sx\s|×/gi;
+  return splitOutsideBrackets(
+    text.replace(tokens, (_, word?: string, before?: string) => word ?? `${before ?? ''},`),
+  );
 }
 
 /** Splits at the commas that no bracket encloses: `min(a, b), c` has two parts. */

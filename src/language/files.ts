@@ -15,6 +15,7 @@ import { fail } from './errors.js';
 import { formatSize, quote } from './format.js';
 import { LIMITS } from './limits.js';
 import { closest } from './suggest.js';
+import { decodeText } from './text.js';
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: 'there is no such file or folder',
@@ -46,6 +47,10 @@ export function readFile(file: string): Buffer {
     `${quote(file)} is a device, or larger than ${formatSize(LIMITS.fileBytes)}`,
     'give a smaller file',
   );
+}
+
+export function readTextFile(file: string): string {
+  return decodeText(readFile(file), file);
 }
 
 function hintFor(file: string): string {

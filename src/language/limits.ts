@@ -34,6 +34,10 @@ export const LIMITS = {
   instructionsPerBlock: 50_000_000,
   /** PTX calls inside one another. */
   callDepth: 256,
+  /** Pictures in one SVG file. Later ones are left out, with a warning. */
+  picturesPerSvg: 64,
+  /** Results in one HTML page. */
+  resultsPerPage: 10_000,
   /** Points in one sweep. */
   sweepPoints: 4096,
 } as const;

@@ -49,8 +49,8 @@ export function headroom(sm: Sm, needs: BlockNeeds, blocks: number): Amounts {
 
 /** The smallest cuts with which `blocks` blocks fit. There are none when the SM lacks the warp or block slots. */
 export function cutsFor(sm: Sm, needs: BlockNeeds, blocks: number): NextStep | undefined {
-  if (blocksPerSm(sm, { ...needs, carveout: undefined }) >= blocks)
-    return { blocksPerSm: blocks, changes: { carveout: 100 } };
+  const withAllSmem = blocksPerSm(sm, { ...needs, carveout: undefined });
+  if (withAllSmem >= blocks) return { blocksPerSm: withAllSmem, changes: { carveout: 100 } };
   const least: BlockNeeds = { threads: needs.threads, registers: 1, barriers: 0 };
   if (blocksPerSm(sm, least) < blocks) return undefined;
   const changes: NextStep['changes'] = {};

@@ -20,6 +20,17 @@ export interface BlockNeeds {
 export const LIMITERS = ['warps', 'blocks', 'registers', 'sgprs', 'smem', 'barriers', 'tmem'] as const;
 export type Limiter = (typeof LIMITERS)[number];
 
+export const LIMITER_NAMES: Readonly<Record<Limiter | 'shape', string>> = {
+  warps: 'warp slots',
+  blocks: 'block slots',
+  registers: 'registers',
+  sgprs: 'scalar registers',
+  smem: 'shared memory',
+  barriers: 'barriers',
+  tmem: 'tensor memory',
+  shape: 'launch shape',
+};
+
 /** A block can name this many barriers on any GPU. */
 export const BARRIERS_PER_BLOCK = 16;
 

@@ -3,11 +3,18 @@ import { printable } from '../language/text.js';
 /** Plain data with every control character spelt out, in values and in keys. What needs no change is shared. */
 export function withPrintableText<T>(value: T): T {
   if (typeof value === 'string') return printable(value) as T;
-  if (typeof value !== 'object' || value === null) return value;
-  const entries = Object.entries(value);
-  const safe = entries.map(([key, item]) => [printable(key), withPrintableText(item)] as const);
-  if (safe.every(([key, item], i) => key === entries[i][0] && Object.is(item, entries[i][1]))) return value;
-  return (Array.isArray(value) ? safe.map(([, item]) => item) : Object.fromEntries(safe)) as T;
+  if (typeof value !== 'object' || value === null || isPrintable(value)) return value;
+  if (Array.isArray(value)) return value.map(withPrintableText) as T;
+  const entries = Object.entries(value).map(([key, item]) => [printable(key), withPrintableText(item)]);
+  return Object.fromEntries(entries) as T;
+}
+
+function isPrintable(value: unknown): boolean {
+  if (typeof value === 'string') return !/[^ -~]/.test(value) || printable(value) === value;
+  if (typeof value !== 'object' || value === null) return true;
+  if (Array.isArray(value)) return value.every(isPrintable);
+  for (const key in value) if (!isPrintable(key) || !isPrintable(value[key as keyof object])) return false;
+  return true;
 }
 
 /** GitHub Actions obeys a line of its log that starts with `::` or holds `##[`, as a kernel's name could. */

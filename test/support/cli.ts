@@ -3,13 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { run } from '../../src/cli/run.js';
-
-/** Splits a command line at spaces, keeping quoted parts whole. */
-export function argv(line: string): string[] {
-  return (line.match(/(?:'[^']*'|"[^"]*"|\S)+/g) ?? []).map((word) =>
-    word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'),
-  );
-}
+import { shellWords } from '../../src/cli/shell-words.js';
 
 /** Runs gpuperf in this process. */
 export function gpuperf(
@@ -17,7 +11,7 @@ export function gpuperf(
   { stdin = '' as string | Uint8Array, env = {}, isTTY = false } = {},
 ) {
   const output = { stdout: '', stderr: '' };
-  const status = run(typeof line === 'string' ? argv(line) : line, {
+  const status = run(typeof line === 'string' ? shellWords(line) : line, {
     stdout: { write: (text) => (output.stdout += text), isTTY },
     stderr: { write: (text) => (output.stderr += text) },
     stdin: () => Buffer.from(stdin),

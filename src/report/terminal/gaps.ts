@@ -26,8 +26,13 @@ function assumption(field: Field, { kernel }: Result): string {
   return `${declared ?? ASSUMPTIONS[field] ?? `a usual ${kebabCase(field).replaceAll('-', ' ')}`} (${flagOf(field)})`;
 }
 
+interface Gap {
+  label: string;
+  text: string;
+}
+
 /** What the results assumed, lack and skipped. Each is said once, with a count where it is not true of all. */
-export function gapLines(results: readonly Result[], { style }: View): string[] {
+export function gapsOf(results: readonly Result[]): Gap[] {
   const counted = (textsOf: (result: Result) => string[]): string[] =>
     [...groupBy(results.flatMap(textsOf), (text) => text)].map(([text, all]) =>
       all.length < results.length ? `${text} for ${plural(all.length, 'result')}` : text,
@@ -38,8 +43,7 @@ export function gapLines(results: readonly Result[], { style }: View): string[] 
     results.flatMap((result) => result.skipped ?? []),
     ({ reason, hint }) => `${reason}${hint ? `; ${hint}` : ''}`,
   );
-  const line = (label: string, text: string): string[] =>
-    wrap(`${text}.`, `${style.bold(`${label}:`)} `, '  ');
+  const line = (label: string, text: string): Gap[] => [{ label, text: `${text}.` }];
   return [
     ...(assumed.length > 0 ? line('Assumed', formatList(assumed)) : []),
     ...(missing.length > 0 ? line('Missing', formatList(missing)) : []),
@@ -49,4 +53,8 @@ export function gapLines(results: readonly Result[], { style }: View): string[] 
         line(capitalise(`no ${formatList([...new Set(all.map(({ section }) => section))], 'or')}`), why),
       ),
   ];
+}
+
+export function gapLines(results: readonly Result[], { style }: View): string[] {
+  return gapsOf(results).flatMap(({ label, text }) => wrap(text, `${style.bold(`${label}:`)} `, '  '));
 }

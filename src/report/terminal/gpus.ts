@@ -141,7 +141,8 @@ function peakTable(results: readonly GpuResult[], view: View): string[] {
       { title: 'GPU', kind: 'text', cell: ({ result }) => results.length > 1 && result.gpu },
       {
         title: 'Dense',
-        cell: ({ roof }) => `${formatFlopRate(roof.flopsPerSecond)}${roof.unconfirmed ? '?' : ''}`,
+        cell: ({ roof }) =>
+          `${formatFlopRate(roof.flopsPerSecond).replace(/^(.*)FLOP/, roof.dtype.startsWith('int') ? '$1OP' : '$&')}${roof.unconfirmed ? '?' : ''}`,
       },
       { title: '2:4', cell: sparse },
       { title: 'Ridge', cell: ({ roof }) => optional(roof.ridge, 1) },

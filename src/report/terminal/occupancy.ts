@@ -1,24 +1,20 @@
 import type { Result } from '../../analysis/result.js';
 import { describeChanges } from '../../findings/changes.js';
-import { formatDims, formatList, formatShare, formatSize, plural } from '../../language/format.js';
+import {
+  formatCount,
+  formatDims,
+  formatList,
+  formatShare,
+  formatSize,
+  plural,
+} from '../../language/format.js';
 import type { Occupancy } from '../../model/occupancy.js';
-import type { Limiter } from '../../model/residency.js';
+import { type Limiter, LIMITER_NAMES } from '../../model/residency.js';
 import { sweepChart } from './occupancy-sweep.js';
 import type { SectionView } from './section.js';
 import { type Column, table } from './table.js';
 import { paragraphs, sentences, separated, wrap } from './text.js';
 import type { View } from './view.js';
-
-const RESOURCES: Readonly<Record<Limiter | 'shape', string>> = {
-  warps: 'warp slots',
-  blocks: 'block slots',
-  registers: 'registers',
-  sgprs: 'scalar registers',
-  smem: 'shared memory',
-  barriers: 'barriers',
-  tmem: 'tensor memory',
-  shape: 'launch shape',
-};
 
 const ORDINALS = ['second', 'third', 'fourth', 'fifth', 'sixth', 'seventh', 'eighth'];
 
@@ -57,6 +53,12 @@ export const occupancyView: SectionView = {
       separated(result.sweeps?.map((sweep) => sweepChart(sweep, view)) ?? []),
     ),
   columns: Object.values(occupancyColumns),
+  conclusion: (results) => {
+    const failures = results.filter(({ occupancy }) => occupancy?.failure).length;
+    return failures > 0
+      ? `${formatCount(failures)} of ${formatCount(results.length)} cannot launch`
+      : undefined;
+  },
   legend: (results) =>
     sentences(
       results.some(({ recommended }) => recommended) &&
@@ -85,7 +87,9 @@ function answer({ occupancy, occupancyAtMost, recommended }: Result): string | u
   const known = occupancy ?? occupancyAtMost;
   if (!known) return undefined;
   const limit =
-    known.ratio < 1 ? `, limited by ${formatList(known.limiters.map((limiter) => RESOURCES[limiter]))}` : '';
+    known.ratio < 1
+      ? `, limited by ${formatList(known.limiters.map((limiter) => LIMITER_NAMES[limiter]))}`
+      : '';
   return `${occupancy ? '' : 'at most '}${formatShare(known.ratio)} occupancy${limit}`;
 }
 
@@ -125,7 +129,7 @@ function limitTable(result: Result, view: View): string[] {
     tmem: `${kernel.tmemColumns} columns`,
   };
   const columns: Column<Limiter>[] = [
-    { title: 'Resource', kind: 'text', cell: (limiter) => RESOURCES[limiter] },
+    { title: 'Resource', kind: 'text', cell: (limiter) => LIMITER_NAMES[limiter] },
     { title: 'A block uses', kind: 'text', cell: (limiter) => uses[limiter] },
     { title: 'Blocks allowed', cell: (limiter) => String(known.limits[limiter]) },
     {

@@ -34,10 +34,10 @@ export function headline(result: Result, answer: string | undefined, { style }: 
 /** One row for each result, then what is most worth fixing. */
 export function overview(
   results: readonly Result[],
-  section: Pick<SectionView, 'columns' | 'rank' | 'legend'>,
+  section: Pick<SectionView, 'columns' | 'rank' | 'conclusion' | 'legend'>,
   view: View,
 ): string[] {
-  const { columns, rank, legend } = section;
+  const { columns, rank, conclusion, legend } = section;
   const ids = unique(results.map(({ id }) => id));
   const gpus = unique(results.map(({ gpuName }) => gpuName));
   const overloaded = groupBy(ids, withoutParameters);
@@ -53,7 +53,7 @@ export function overview(
   });
   const rows = rank ? results.toSorted((a, b) => rank(b) - rank(a)) : results;
   return paragraphs(
-    [view.style.bold(title)],
+    [view.style.bold([title, conclusion?.(results)].filter(Boolean).join(': '))],
     table([...subject, ...columns], rows, view),
     wrap(legend?.(results) ?? ''),
     topFindingLines(rows, view),

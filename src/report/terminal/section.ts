@@ -16,6 +16,8 @@ export interface SectionView {
   columns: Column<Result>[];
   /** The order of that table, largest first. Without it, or on a tie, the order is the input's. */
   rank?: (result: Result) => number;
+  /** The answer for all of them, in a few words. */
+  conclusion?: (results: readonly Result[]) => string | undefined;
   /** What that table's columns mean, where their titles are not enough. */
   legend?: (results: readonly Result[]) => string;
 }

@@ -2,7 +2,11 @@ import type { Result } from '../../analysis/result.js';
 import { shortName } from '../../importers/short-name.js';
 import { withoutParameters } from '../../kernel/name.js';
 
+export function shortId(id: string): string {
+  return shortName(withoutParameters(id), 56);
+}
+
 /** "transpose on H100 SXM". */
 export function subjectOf({ id, gpuName }: Pick<Result, 'id' | 'gpuName'>): string {
-  return `${shortName(withoutParameters(id), 56)} on ${gpuName}`;
+  return `${shortId(id)} on ${gpuName}`;
 }

@@ -1,4 +1,4 @@
-import { shortName } from '../../importers/short-name.js';
+import { shortNames } from '../../importers/short-name.js';
 import { sum } from '../../language/arithmetic.js';
 import { widthOf } from './text.js';
 import type { View } from './view.js';
@@ -27,7 +27,7 @@ export function table<Row>(columns: readonly Column<Row>[], rows: readonly Row[]
   const name = filled.find(({ kind }) => kind === 'name');
   if (name) {
     const others = sum(filled, (column) => GAP.length + (column === name ? 0 : widest(column.cells)));
-    name.cells = name.cells.map((cell) => shortName(cell, Math.max(NARROWEST_NAME, view.width - others)));
+    name.cells = shortNames(name.cells, Math.max(NARROWEST_NAME, view.width - others));
   }
   const widths = filled.map(({ cells }) => widest(cells));
   const line = (row: number): string =>

@@ -1,4 +1,5 @@
 import type { Result } from '../../analysis/result.js';
+import { sum } from '../../language/arithmetic.js';
 import { formatCount, formatList, formatSeconds, formatShare, plural } from '../../language/format.js';
 import type { WaveCount, Waves } from '../../model/waves.js';
 import type { SectionView } from './section.js';
@@ -20,26 +21,43 @@ export const wavesView: SectionView = {
       title: 'Blocks',
       cell: ({ waves, occupancy }) => (occupancy?.failure ? 'no launch' : waves && formatCount(waves.blocks)),
     },
-    { title: 'Per SM', cell: ({ waves }) => waves?.blocksPerSm?.toString() },
+    {
+      title: 'Per SM',
+      cell: ({ waves }) => waves?.tailSeconds === undefined && waves?.blocksPerSm?.toString(),
+    },
     { title: 'Waves', cell: ({ waves }) => waves?.exact?.toFixed(2) },
     {
       title: 'By slot',
-      cell: ({ waves }) => waves?.efficiency !== undefined && formatShare(waves.efficiency),
+      cell: ({ waves }) =>
+        waves?.tailSeconds === undefined && waves?.efficiency !== undefined && formatShare(waves.efficiency),
     },
     { title: 'By SM', cell: ({ waves }) => waves && formatShare(waves.perSm.efficiency) },
+    {
+      title: 'Time',
+      cell: (result) => result.kernel.measured !== undefined && formatSeconds(measuredTotal(result)),
+    },
     {
       title: 'Tail cost',
       cell: ({ waves }) => waves?.tailSeconds !== undefined && formatSeconds(waves.tailSeconds),
     },
   ],
   rank: ({ waves }) => waves?.tailSeconds ?? 0,
+  conclusion: (results) => {
+    const [tails, total] = [
+      sum(results, ({ waves }) => waves?.tailSeconds ?? 0),
+      sum(results, measuredTotal),
+    ];
+    return tails > 0 ? `tails cost at most ${formatSeconds(tails)} of ${formatSeconds(total)}` : undefined;
+  },
   legend: (results) =>
-    sentences(
-      'Efficiency by slot holds for a kernel that waits on latency, and by SM for one that saturates the SM.',
-      results.some(({ waves }) => waves?.tailSeconds !== undefined) &&
-        'The tail cost is the most that an even grid would save of the measured time, over all launches.',
-    ),
+    results.some(({ waves }) => waves?.tailSeconds !== undefined)
+      ? 'The time is measured, over all launches. The tail cost is the most of it that a grid with the same number of blocks for every SM would save.'
+      : 'Efficiency by slot holds for a kernel that waits on latency, and by SM for one that saturates the SM.',
 };
+
+function measuredTotal({ kernel: { measured = 0, launches = 1 } }: Result): number {
+  return measured * launches;
+}
 
 function perSlot(waves: Waves): WaveCount | undefined {
   return waves.slots === undefined ? undefined : (waves as WaveCount);
@@ -56,8 +74,7 @@ function reason({ waves }: Result): string {
     tailBlocks === slots
       ? 'Every wave is full.'
       : `The ${count > 1 ? 'last' : 'only'} wave fills ${formatCount(tailBlocks)} of ${formatCount(slots)} slots. A grid of ${formatList(full, 'or')} blocks has no tail.`,
-    perSm.slots !== slots &&
-      tailBlocks !== slots &&
+    formatShare(perSm.efficiency) !== formatShare(waves.efficiency ?? perSm.efficiency) &&
       `If the kernel saturates the SM, the efficiency is ${formatShare(perSm.efficiency)}.`,
     tailSeconds && `The tail costs up to ${formatSeconds(tailSeconds)} of the measured time.`,
   );
