@@ -1,7 +1,13 @@
 import type { CommandSpec } from '../command.js';
 import { analyzeCommand } from './analyze.js';
 import { bandwidthCommand } from './bandwidth.js';
+import { banksCommand } from './banks.js';
+import { checkCommand } from './check.js';
+import { coalesceCommand } from './coalesce.js';
+import { gemmCommand } from './gemm.js';
 import { gpusCommand } from './gpus.js';
+import { importCommand } from './import.js';
+import { llmCommand } from './llm.js';
 import { occupancyCommand } from './occupancy.js';
 import { rooflineCommand } from './roofline.js';
 import { wavesCommand } from './waves.js';
@@ -13,5 +19,11 @@ export const COMMANDS: readonly CommandSpec[] = [
   wavesCommand,
   rooflineCommand,
   bandwidthCommand,
+  banksCommand,
+  coalesceCommand,
+  checkCommand,
+  gemmCommand,
+  llmCommand,
+  importCommand,
   gpusCommand,
 ];

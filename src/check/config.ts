@@ -1,0 +1,119 @@
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import * as z from 'zod/mini';
+import { isSpecPath } from '../gpu/catalog.js';
+import { entryFields, fileFields, readEntries } from '../kernel/descriptor.js';
+import type { Kernel } from '../kernel/kernel.js';
+import { matchesKernel, withoutParameters } from '../kernel/name.js';
+import { overridden } from '../kernel/overrides.js';
+import { readDocument } from '../language/document.js';
+import { fail, type Location, type Problem } from '../language/errors.js';
+import { text, texts } from '../language/fields.js';
+import { quote } from '../language/format.js';
+import type { Params } from '../language/quantity.js';
+import { defined, isRecord } from '../language/records.js';
+import { described, optionalFields, type Schema } from '../language/schema.js';
+import { didYouMean } from '../language/suggest.js';
+
+/** Fields for the kernels that `match` selects. */
+export type Pattern = Partial<Kernel> & { match: string[] };
+
+/** A project's gpuperf.yaml, with its paths made relative to the working folder. */
+export interface Config extends Pick<Kernel, 'gpu' | 'budget'> {
+  inputs?: string[];
+  baseline?: string;
+  patterns: Pattern[];
+}
+
+function schemas(patterns: (pattern: z.ZodMiniType) => z.ZodMiniType): {
+  file: Schema<Partial<Kernel>>;
+  pattern: Schema<Pattern>;
+} {
+  const entry = entryFields();
+  const { name, symbol, from, entry: entryName, ...fields } = entry;
+  const optional = Object.fromEntries(Object.entries(fields).map(([key, field]) => [key, z.optional(field)]));
+  const pattern = z.strictObject({
+    match: described('patterns for the kernels that this entry is about', texts()),
+    ...optional,
+  });
+  const file = optionalFields({
+    ...fileFields(entry),
+    inputs: described('files, folders and globs, relative to this file', texts()),
+    baseline: described('the baseline, relative to this file', text()),
+    kernels: z.array(patterns(pattern)),
+  });
+  return { file: file as Schema<Partial<Kernel>>, pattern };
+}
+
+/** The whole format, for editors. */
+export function configSchema(): z.ZodMiniType {
+  return schemas((pattern) => pattern).file;
+}
+
+export function readConfig(source: string, file: string, set: Params): Config {
+  const document = readDocument(source, file);
+  const { value } = document;
+  if (!isRecord(value)) fail('unrecognised', 'this is not a configuration', 'start with "inputs:"', { file });
+  if (isDescriptor(value)) return { inputs: [file], patterns: [] };
+  const { file: fileSchema, pattern } = schemas(() => z.unknown());
+  const { top, entries } = readEntries(document, fileSchema, pattern, set);
+  const { inputs, baseline, gpu, budget } = top as Partial<Config>;
+  const near = (path: string): string =>
+    isAbsolute(path) || path === '-' ? path : join(dirname(file), path);
+  const gpus = (names?: string[]): string[] | undefined =>
+    names?.map((each) => (isSpecPath(each) ? resolve(near(each)) : each));
+  return {
+    inputs: inputs?.map(near),
+    baseline: baseline && near(baseline),
+    gpu: gpus(gpu),
+    budget,
+    patterns: entries.map((each) => defined({ ...each, gpu: gpus(each.gpu) })),
+  };
+}
+
+/** A gpuperf.yaml that describes its kernels itself is its own input. */
+function isDescriptor({ inputs, baseline, kernels, ...top }: Record<string, unknown>): boolean {
+  const entries = Array.isArray(kernels) ? kernels.filter(isRecord) : [top];
+  const describes = entries.some((entry) => 'name' in entry || 'from' in entry);
+  return (
+    inputs === undefined && baseline === undefined && describes && !entries.some((entry) => 'match' in entry)
+  );
+}
+
+/** The file's GPUs and budget apply where a kernel has none. Patterns win over the kernel, and later over earlier. */
+export function configured(kernel: Kernel, { gpu, budget, patterns }: Config): Kernel {
+  return patternsFor(kernel, patterns).reduce(
+    (amended, { match, origin, params, ...fields }) =>
+      overridden(
+        amended,
+        fields.accesses ? { ...fields, params, origin: { locate: origin?.locate } } : fields,
+      ),
+    overridden(defined({ name: kernel.name, gpu, budget }), kernel),
+  );
+}
+
+function patternsFor(kernel: Kernel, patterns: readonly Pattern[]): Pattern[] {
+  return patterns.filter(({ match }) => match.some((pattern) => matchesKernel(pattern, kernel)));
+}
+
+/** Where to point at for a kernel. A build log is not in the repository, so it comes last. */
+export function placeOf(kernel: Kernel, { patterns }: Config): Location | undefined {
+  const { source, origin } = kernel;
+  const described = origin?.locate && origin.location;
+  return source ?? described ?? patternsFor(kernel, patterns).at(-1)?.origin?.location ?? origin?.location;
+}
+
+export function unmatchedPatterns(kernels: readonly Kernel[], { patterns }: Config): Problem[] {
+  return patterns.flatMap(({ match, origin }) =>
+    match
+      .filter((pattern) => !kernels.some((kernel) => matchesKernel(pattern, kernel)))
+      .map((pattern) => ({
+        code: 'unknown-name' as const,
+        message: `no kernel matches ${quote(pattern)}`,
+        hint: didYouMean(
+          pattern,
+          kernels.map(({ name }) => withoutParameters(name)),
+        ),
+        location: origin?.locate?.(['match']),
+      })),
+  );
+}

@@ -1,0 +1,57 @@
+import type { Report, Result } from '../analysis/result.js';
+import type { BudgetName } from '../kernel/budget.js';
+import type { Location } from '../language/errors.js';
+import type { FigureName } from './figures.js';
+
+/** What a verdict can be, and whether it fails the check. */
+export const OUTCOMES = {
+  'cannot-launch': true,
+  'over-budget': true,
+  regressed: true,
+  unknown: true,
+  /** Over its budget, but no worse than in the baseline. */
+  debt: false,
+  exempt: false,
+  improved: false,
+  /** Different from the baseline in a way that costs nothing. */
+  changed: false,
+  kept: false,
+} as const;
+
+export type Outcome = keyof typeof OUTCOMES;
+
+/** The judgement of one figure of one kernel. */
+export interface Verdict {
+  /** The budget that watches the figure, whether or not it is set. */
+  rule: BudgetName | 'launch-failure';
+  figure?: FigureName;
+  outcome: Outcome;
+  passed: boolean;
+  value?: number;
+  limit?: number;
+  baseline?: number;
+  message: string;
+  cause?: string;
+  fix?: string;
+  location?: Location;
+}
+
+export interface CheckedResult extends Result {
+  check: {
+    passed: boolean;
+    /** The baseline does not have this kernel. */
+    new?: boolean;
+    verdicts: Verdict[];
+  };
+}
+
+export interface CheckReport extends Report<CheckedResult> {
+  check: {
+    passed: boolean;
+    baseline?: { file: string; updated: boolean; removed: { id: string; gpu: string }[] };
+  };
+}
+
+export function failuresOf({ check }: CheckedResult): Verdict[] {
+  return check.verdicts.filter(({ passed }) => !passed);
+}

@@ -1,0 +1,144 @@
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { expect, it } from 'vitest';
+import { gpuperf, inFolder, refusal } from '../support/cli.js';
+
+const GATE = resolve('examples/gate');
+const TRITON = resolve('test/fixtures/kernels/triton');
+
+const stored = (file = 'b.json') => JSON.parse(readFileSync(file, 'utf8')).baseline;
+
+/** Records `before`, then checks `after` against it. */
+function compare(before, after, flags = '') {
+  const descriptor = (kernels) =>
+    JSON.stringify({ gpu: 'h100', kernels: [kernels].flat().map((kernel) => ({ name: 'k', ...kernel })) });
+  inFolder({ 'before.json': descriptor(before), 'after.json': descriptor(after) });
+  gpuperf(`check before.json --baseline b.json --update-baseline ${flags}`);
+  return gpuperf(`check after.json --baseline b.json ${flags}`);
+}
+
+it('guards recorded compiler output from end to end', () => {
+  cpSync(GATE, inFolder({}), { recursive: true });
+  expect(gpuperf('check')).toMatchObject({ status: 0, prose: expect.stringContaining('Old debts: legacy') });
+  expect(gpuperf('check drift.log')).toMatchObject({
+    status: 0,
+    prose: expect.stringContaining('Registers: 64 (was 56)'),
+  });
+
+  const spill = gpuperf('check spill.log');
+  expect(spill.status).toBe(1);
+  expect(spill.prose).toMatch(
+    /^FAIL fir .* Spills: 96 B \(was 0 B; maxSpillBytes is 0 B\).*__launch_bounds__/,
+  );
+
+  // 80 registers allow 6 warps per scheduler, so 3 blocks of 8 warps. 64 allow 4.
+  const cliff = gpuperf('check cliff.log');
+  expect(cliff.status).toBe(1);
+  expect(cliff.prose).toMatch(/Occupancy: 37.5% \(was 50%\).* At 64 registers \(now 80\), 4 blocks fit/);
+
+  expect(gpuperf('check cliff.log --update-baseline')).toMatchObject({
+    status: 0,
+    prose: expect.stringContaining('Occupancy: 37.5% (was 50%)'),
+  });
+  expect(gpuperf('check cliff.log').status).toBe(0);
+  expect(gpuperf('check').prose).toContain('Improved: fir');
+});
+
+it('passes two more registers unless they cross a cliff, with or without a block size', () => {
+  for (const block of [256, undefined]) {
+    expect(compare({ block, registers: 36 }, { block, registers: 38 }).status).toBe(0);
+    expect(compare({ block, registers: 32 }, { block, registers: 34 }).status).toBe(1);
+  }
+});
+
+it('passes an old debt until it grows', () => {
+  const spilling = (spillStores) => ({ spillStores, spillLoads: 0 });
+  expect(
+    [8, 16, 20].map((now) => compare(spilling(16), spilling(now), '--max-spill-bytes 0').status),
+  ).toEqual([0, 0, 1]);
+});
+
+it('fails a new conflict beside a worse old one', () => {
+  const kernel = (stride) => ({
+    block: 32,
+    shared: 'float s[1024]',
+    accesses: [{ load: 's[32 * threadIdx.x]' }, { load: `s[${stride} * threadIdx.x]` }],
+  });
+  expect(compare(kernel(1), kernel(1)).status).toBe(0);
+  expect(compare(kernel(1), kernel(2))).toMatchObject({
+    status: 1,
+    prose: expect.stringContaining('2-way (was 1-way)'),
+  });
+});
+
+it('fails a figure that can no longer be evaluated', () => {
+  expect(compare({ block: 256, registers: 32 }, { registers: 32 })).toMatchObject({
+    status: 1,
+    prose: expect.stringContaining('Occupancy: unknown'),
+  });
+});
+
+it('lists new and removed kernels, and holds the new ones to the budgets', () => {
+  const [before, after] = [
+    { name: 'old', registers: 99 },
+    { name: 'young', registers: 99 },
+  ];
+  expect(compare(before, after)).toMatchObject({
+    status: 0,
+    prose: expect.stringContaining('New: young Removed: old'),
+  });
+  expect(compare(before, after, '--max-registers 64').status).toBe(1);
+});
+
+it('follows a kernel whose parameters changed', () => {
+  expect(compare({ name: 'k(int)', stack: 0 }, { name: 'k(int, float)', stack: 8 }).status).toBe(1);
+});
+
+it('never excuses a kernel that cannot launch', () => {
+  expect(compare({ block: 2048 }, { block: 2048 }).status).toBe(1);
+});
+
+it('keeps namesakes apart', () => {
+  inFolder({});
+  expect(
+    gpuperf(['check', TRITON, '--gpu', 'h100', '--baseline', 'b.json', '--update-baseline']).status,
+  ).toBe(0);
+  const matmuls = stored().filter(({ id }) => id.startsWith('matmul'));
+  expect(new Set(matmuls.map(({ id }) => id)).size).toBe(2);
+  expect(gpuperf(['check', TRITON, '--gpu', 'h100', '--baseline', 'b.json']).prose).not.toMatch(
+    /New|Removed|Changed/,
+  );
+});
+
+it.each(['b.json', 'b.yaml'])('writes %s sorted and stable, and keeps what flags left out', (file) => {
+  const kernels = (...names) =>
+    `kernels:\n${names.map((name) => `  - { name: '${name}', registers: 32 }\n`).join('')}`;
+  inFolder({ 'a.yaml': kernels('b', 'null', 'B', '1e3'), 'z.yaml': kernels('1e3', 'B', 'null', 'b') });
+  const update = (flags) => (
+    gpuperf(`check ${flags} --baseline ${file} --update-baseline`),
+    readFileSync(file, 'utf8')
+  );
+  const first = update('a.yaml --gpu t4,h100');
+  expect(first.match(/(?<=id"?: "?)\w+/g)).toEqual(['1e3', '1e3', 'B', 'B', 'b', 'b', 'null', 'null']);
+  expect([update('z.yaml --gpu h100,t4'), update('z.yaml --gpu h100 --kernel b')]).toEqual([first, first]);
+  expect(readdirSync('.').sort()).toEqual(['a.yaml', file, 'z.yaml']);
+});
+
+it.each([
+  ['{ "version": 2, "baseline": [{ "later": 1 }] }', 'upgrade gpuperf'],
+  ['name: k\nregisters: 32', 'not a baseline'],
+  ['{ "version": 1, "baseline": [{ "id": "k", "gpu": "t4", "registers": -1 }] }', 'negative'],
+  ['<<<<<<< HEAD\n', 'merge conflict'],
+])('neither trusts nor overwrites %j', (text, message) => {
+  inFolder({ 'b.json': text });
+  for (const flag of ['', '--update-baseline'])
+    expect(refusal(`check --gpu t4 --registers 32 --baseline b.json ${flag}`)).toContain(message);
+  expect(readFileSync('b.json', 'utf8')).toBe(text);
+});
+
+it("refuses a baseline that is absent, or another GPU's", () => {
+  inFolder({});
+  expect(refusal('check --gpu t4 --registers 32 --baseline b.json')).toContain('--update-baseline');
+  writeFileSync('b.json', '{ "version": 1, "baseline": [{ "id": "kernel", "gpu": "l4" }] }');
+  expect(refusal('check --gpu t4 --registers 32 --baseline b.json')).toContain('the baseline is for l4');
+});
