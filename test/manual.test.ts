@@ -1,0 +1,45 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { inCopyOfExamples, manualPages, outputOf, pageText } from '../scripts/generated.js';
+import { COMMANDS } from '../src/cli/commands/index.js';
+import { LIMITS } from '../src/language/limits.js';
+
+describe.each(manualPages())('%s', (page) => {
+  const text = readFileSync(page, 'utf8');
+
+  it('shows what its commands print today ("npm run docs" refreshes it)', () => {
+    expect(text).toBe(pageText(page));
+  });
+
+  it('links only to files that exist', () => {
+    const targets = [...text.replace(/```[^]*?```|`.*?`/g, '').matchAll(/\]\((?!https?:|#)([^)#]+)/g)];
+    expect(
+      targets.map(([, target]) => join(dirname(page), target)).filter((file) => !existsSync(file)),
+    ).toEqual([]);
+  });
+});
+
+it('lists every page in the README', () => {
+  const readme = readFileSync('README.md', 'utf8');
+  expect(manualPages().filter((page) => page !== 'README.md' && !readme.includes(`(${page})`))).toEqual([]);
+});
+
+it('states every limit', () => {
+  const page = readFileSync('docs/limits.md', 'utf8');
+  for (const [name, value] of Object.entries(LIMITS)) {
+    const written = name.endsWith('Bytes') ? `${value / 2 ** 20} MiB` : value.toLocaleString('en-US');
+    expect(page).toMatch(new RegExp(`\\| +${written} \\| \`${name}\``));
+  }
+});
+
+it.each(COMMANDS)('ends the help of $name with examples that run', ({ name, examples }) => {
+  expect(outputOf(`gpuperf ${name} --help`).output.trimEnd().split('\n').at(-1)).toMatch(
+    new RegExp(`^  gpuperf ${name} `),
+  );
+  for (const example of examples)
+    expect(
+      inCopyOfExamples(() => outputOf(example)),
+      example,
+    ).toMatchObject({ status: 0 });
+});
