@@ -72,13 +72,12 @@ export function contextOf(kernel: Kernel, gpu: Gpu, problems: Problem[]): Contex
 }
 
 /** The bytes of the arrays that `shared` declares with a size, or nothing if that cannot be told. */
-export function declaredSharedBytes({ name, params, shared, block }: Kernel, gpu: Gpu): number | undefined {
+export function declaredSharedBytes(kernel: Kernel, gpu: Gpu): number | undefined {
   const problems: Problem[] = [];
-  const context =
-    shared && collecting(problems, () => contextOf({ name, params, shared, block }, gpu, problems));
+  const context = kernel.shared && collecting(problems, () => contextOf(kernel, gpu, problems));
   if (!context || problems.length > 0) return undefined;
   return [...context.arrays.values()]
-    .filter(({ dims }) => dims[0] !== Infinity)
+    .filter(({ space, dims }) => space === 'shared' && dims[0] !== Infinity)
     .reduce((end, { type, dims }) => roundUp(end, type.alignment) + bytesOf(type, dims), 0);
 }
 

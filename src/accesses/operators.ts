@@ -9,6 +9,26 @@ export interface Operator {
   exact: (a: bigint, b: bigint) => bigint | string;
 }
 
+/** Applies an operator for every thread. An operand with a step of 0 is the same for all. */
+export function applyAll(
+  operator: Operator,
+  out: Float64Array,
+  a: Float64Array,
+  aStep: number,
+  b: Float64Array,
+  bStep: number,
+): void {
+  const count = out.length;
+  // Indices are mostly sums and products, and guards mostly `<`. Loops without a call are several times as fast.
+  if (operator === BINARY['+']) for (let i = 0; i < count; i++) out[i] = safe(a[i * aStep] + b[i * bStep]);
+  else if (operator === BINARY['*'])
+    for (let i = 0; i < count; i++) out[i] = safe(a[i * aStep] * b[i * bStep]);
+  else if (operator === BINARY['<'])
+    for (let i = 0; i < count; i++)
+      out[i] = a[i * aStep] < b[i * bStep] ? 1 : a[i * aStep] >= b[i * bStep] ? 0 : NaN;
+  else for (let i = 0; i < count; i++) out[i] = operator.fast(a[i * aStep], b[i * bStep]);
+}
+
 const WORD = 2 ** 32;
 const LONGEST_SHIFT = 128;
 

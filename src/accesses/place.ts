@@ -23,8 +23,8 @@ export interface Place {
   subscripts?: Span[];
 }
 
-const POINTER_CAST =
-  /\(\s*([A-Za-z_][\w: ]*)\*[\w ]*\)|(?:reinterpret|static)_cast\s*<\s*([A-Za-z_][\w: ]*)\*[\w ]*>/;
+const POINTER_TO = /\s*([A-Za-z_][\w: ]{0,80})\*\s*(?:const\s*)?(?:_*restrict_*\s*)?/.source;
+const POINTER_CAST = new RegExp(`\\(${POINTER_TO}\\)|(?:reinterpret|static)_cast\\s*<${POINTER_TO}>`);
 
 /** Reads `tile[y][x]`, `p[i].x`, `*(in + i)`, `&tile[y][x]`, `((float4*)in)[i]` and their like. */
 export function placeOf(source: Source, context: Context, scope: Scope): Place {

@@ -153,6 +153,7 @@ export class Scope {
       ...this.loopVariables.keys(),
       ...names.lets.keys(),
       ...names.params.keys(),
+      'lane',
       'laneId',
       'warpId',
       'warpSize',

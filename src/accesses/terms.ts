@@ -1,6 +1,6 @@
 import { type Dim3, volume } from '../language/dims.js';
 import { threadIndex } from '../warp/faults.js';
-import type { Operator } from './operators.js';
+import { applyAll, type Operator } from './operators.js';
 
 /** What a value varies with, one bit each. Loops follow the block's axes, outermost first. */
 export const THREAD = 1;
@@ -77,17 +77,13 @@ export class Position {
     );
   }
 
-  apply({ fast, exact }: Operator, left: Term, right: Term, blame: Blame, data: Data): Term {
+  apply(operator: Operator, left: Term, right: Term, blame: Blame, data: Data): Term {
     const [leftStep, rightStep] = [left.uses & THREAD, right.uses & THREAD];
     return this.term(
       { ...joined([left, right]), data },
-      (out) => {
-        const a = left.values();
-        const b = right.values();
-        for (let i = 0; i < out.length; i++) out[i] = fast(a[i * leftStep], b[i * rightStep]);
-      },
+      (out) => applyAll(operator, out, left.values(), leftStep, right.values(), rightStep),
       (thread) => {
-        const value = exact(left.exact(thread), right.exact(thread));
+        const value = operator.exact(left.exact(thread), right.exact(thread));
         if (typeof value === 'string') blame(value, thread);
         return value > LARGEST || value < -LARGEST ? blame('a value of more than 256 bits', thread) : value;
       },

@@ -73,12 +73,21 @@ export function describeOutcome({
       ? 'Simulated again, no conflict is left'
       : `Nothing that was tried removes every conflict: this leaves ${formatCount(wavefronts)} of ${formatCount(wavefrontsBefore)} wavefronts (ideal ${formatCount(idealWavefronts)})`;
   if (extraBytes === 0) return `${gain}. It takes no more memory.`;
-  const { blocksPerSm, blocksPerSmBefore, ratio = 0, ratioBefore = 0 } = occupancy ?? {};
-  const effect =
-    blocksPerSm === blocksPerSmBefore
-      ? `occupancy stays at ${formatShare(ratio)}`
-      : blocksPerSm === 0
-        ? 'the kernel then cannot launch'
-        : `occupancy falls from ${formatShare(ratioBefore)} to ${formatShare(ratio)}`;
-  return `${gain}. It takes ${formatSize(extraBytes)} more shared memory${occupancy ? `, and ${effect}` : ''}.`;
+  return `${gain}. It takes ${formatSize(extraBytes)} more shared memory${occupancy ? `, ${effectOf(occupancy)}` : ''}.`;
+}
+
+function effectOf({
+  blocksPerSm,
+  blocksPerSmBefore,
+  ratio,
+  ratioBefore,
+  atMost,
+}: NonNullable<LayoutFix['occupancy']>): string {
+  if (blocksPerSm === 0) return 'with which the kernel cannot launch';
+  if (blocksPerSm === blocksPerSmBefore)
+    return atMost ? 'which costs no occupancy' : `and occupancy stays at ${formatShare(ratio)}`;
+  const fall = `from ${formatShare(ratioBefore)} to ${formatShare(ratio)}`;
+  return atMost
+    ? `and occupancy falls ${fall}, unless registers already hold it lower`
+    : `and occupancy falls ${fall}`;
 }

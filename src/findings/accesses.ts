@@ -40,7 +40,8 @@ function bankConflicts(facts: Facts): Draft[] {
   const layouts = pricedLayouts(facts);
   return wasteful(facts, 'shared').map(({ lead, best, accesses, dependsOnData }) => {
     const layout = layouts.find(({ array }) => array === (lead.array ?? 'shared'));
-    const degree = `a bank conflict, ${dependsOnData ? 'at least ' : ''}${ways(best)}`;
+    const article = dependsOnData ? 'at least a' : 'a';
+    const degree = `${article}${/^(8|1[18]\b)/.test(ways(best)) ? 'n' : ''} ${ways(best)} bank conflict`;
     return {
       rule: 'bank-conflict',
       severity: 'warning',

@@ -26,6 +26,7 @@ function withOccupancy(layout: LayoutFix, { gpu, kernel }: Facts): LayoutFix {
     blocksPerSm: after.blocksPerSm,
     ratioBefore: before.ratio,
     ratio: after.ratio,
+    ...(kernel.registers === undefined && { atMost: true as const }),
   };
   return defined({ ...layout, occupancy: before.failure ? undefined : effect });
 }

@@ -21,10 +21,11 @@ export function footprintOf(recorders: readonly Recorder[]): Footprint | undefin
   const tallies = streams.flatMap((stream) => stream.tallies);
   const { sector, rules } = tallies[0].recorder;
 
-  const known = streams.map(({ array, direction, regions, blockBytes }) => {
+  const known = streams.map(({ array, direction, regions, blockBytes, tallies }) => {
     const { extent, exact } = sizeOf(regions, sector);
     const [bytes, burstBytes] = extent;
-    return { array, direction, bytes, burstBytes, blockBytes: Math.max(bytes, blockBytes), exact };
+    const unused = Math.max(0, bytes - sector * sum(tallies, (tally) => tally.ideal()));
+    return { array, direction, bytes, burstBytes, blockBytes: Math.max(bytes, blockBytes), unused, exact };
   });
   const unknown = streams.map(({ direction, tallies }) => {
     const bytes = roundUp(
@@ -41,6 +42,7 @@ export function footprintOf(recorders: readonly Recorder[]): Footprint | undefin
     arrays: Object.fromEntries(
       arrays.flatMap(([array, moved]) => (array ? [[array, trafficOf(moved)]] : [])),
     ),
+    unusedBytes: sum(known, ({ unused }) => unused),
     caveats: caveatsOf(
       sampled && 'sampled',
       tallies.some((tally) => tally.dependsOnData()) && 'data-dependent',

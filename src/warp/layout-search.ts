@@ -83,7 +83,7 @@ export class LayoutSearch {
       const step = usualStep(unique(toAddressList(lanes, this.warpSize).filter((at) => at !== null)));
       return excess > 0 && step ? Math.abs(step) : [];
     });
-    const long = unique(steps).filter((step) => 4 * step >= this.bankRowBytes);
+    const long = unique(steps).filter((step) => 2 * step >= this.bankRowBytes);
     return unique([...long.slice(0, 4), ...this.doublings(this.bankRowBytes)]);
   }
 

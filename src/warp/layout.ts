@@ -6,6 +6,9 @@ import { extraBytesOf, type Layout, LayoutSearch, type Scored } from './layout-s
 import type { Access, LayoutFix } from './simulation.js';
 import type { Tally } from './tally.js';
 
+/** Code counts in words at most, since the elements behind a wide access are rarely as wide. */
+const WORD_BYTES = 4;
+
 /** For each shared array with a conflict, the best layout that its requests' byte addresses allow. */
 export function layoutsFromAddresses(tallies: readonly Tally[]): LayoutFix[] {
   const shared = tallies.filter(({ site }) => site.space === 'shared');
@@ -18,7 +21,7 @@ export function layoutsFromAddresses(tallies: readonly Tally[]): LayoutFix[] {
 
     const unit = group.reduce(
       (least, { site }) => Math.min(least, site.elementBytes ?? site.width),
-      Infinity,
+      WORD_BYTES,
     );
     const search = new LayoutSearch(group, unit);
     const arrayBytes = group[0].site.arrayBytes ?? search.usedBytes;
@@ -26,8 +29,10 @@ export function layoutsFromAddresses(tallies: readonly Tally[]): LayoutFix[] {
     const fixOf = ({ layout, excess }: Scored): LayoutFix => ({
       ...before,
       kind: layout.kind,
-      description: describeLayout(layout),
-      code: [`${array}[${flatIndex(layout, 'i', unit)}]  // for ${array}[i], in ${unit}-byte elements`],
+      description: describeLayout(layout) + rowLengths(layout, unit),
+      code: [
+        `${array}[${flatIndex(layout, 'i', unit)}]  // in place of ${array}[i], with ${unit}-byte elements`,
+      ],
       extraBytes: extraBytesOf(layout, arrayBytes),
       wavefronts:
         before.idealWavefronts +
@@ -77,6 +82,12 @@ export function describeLayout(layout: Layout): string {
   const row = `${formatSize(layout.rowBytes)} row`;
   if (layout.kind === 'padding') return `Pad each ${row} by ${formatSize(layout.padBytes)}`;
   return `XOR the ${layout.chunkBytes} B chunks of each ${row} with ${plural(layout.bits, 'bit')} of its number`;
+}
+
+function rowLengths(layout: Layout, elementBytes: number): string {
+  if (layout.kind !== 'padding') return '';
+  const [before, after] = [0, layout.padBytes].map((pad) => (layout.rowBytes + pad) / elementBytes);
+  return ` (${after} elements of ${elementBytes} B in place of ${before})`;
 }
 
 /** C for where element `index` of a flat array goes. `index` must be a name, or in brackets. */

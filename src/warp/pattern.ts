@@ -21,7 +21,7 @@ export function patternOf(
   const ascending = new Set(distinct.toSorted((a, b) => a - b));
   const pieces = [...ascending].filter((address) => !ascending.has(address - width));
   const pieceBytes = (distinct.length * width) / pieces.length;
-  if (pieces.length === 1 || (pieceBytes >= sector && space !== 'shared'))
+  if (pieces.length === 1 || (pieceBytes > Math.max(width, sector / 2) && space !== 'shared'))
     return { kind: cost > ideal && space !== 'shared' ? 'misaligned' : 'contiguous' };
 
   const strideBytes = usualStep(distinct);

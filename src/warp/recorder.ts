@@ -102,10 +102,10 @@ export class Recorder {
       return part;
     };
     // The first block is often the cheapest, so the limit is asked only after two others.
-    const pilots = new Map<number, Part>();
-    const numberOf = ([x, y, z]: Dim3): number => x + grid[0] * (y + grid[1] * z);
-    for (const block of pilotBlocks(grid))
-      pilots.set(numberOf(block), pilots.get(numberOf(block)) ?? partOf(block));
+    const pilots: { block: Dim3; part: Part }[] = [];
+    const pilotAt = ([x, y, z]: Dim3): Part | undefined =>
+      pilots.find(({ block }) => block[0] === x && block[1] === y && block[2] === z)?.part;
+    for (const block of pilotBlocks(grid)) if (!pilotAt(block)) pilots.push({ block, part: partOf(block) });
     const limitNow = (): number => (typeof limit === 'number' ? limit : limit());
     planned = Math.min(blocks, limitNow());
     const limits = axisLimits(grid, planned < blocks ? planned : Infinity);
@@ -113,7 +113,7 @@ export class Recorder {
       this.over(grid[1], limits[1], (y) => {
         const left = (2 * limitNow()) / planned;
         this.over(grid[0], left < 1 ? Math.floor(limits[0] * left) : limits[0], (x) =>
-          this.add(pilots.get(numberOf([x, y, z])) ?? partOf([x, y, z])),
+          this.add(pilotAt([x, y, z]) ?? partOf([x, y, z])),
         );
       }),
     );
@@ -132,7 +132,12 @@ export class Recorder {
       parts.set(index, part);
       return part;
     };
-    const weights = chooseIndices(extent, limit, (index) => partAt(index).counts, this.axesSampled++);
+    const { weights, period } = chooseIndices(
+      extent,
+      limit,
+      (index) => partAt(index).counts,
+      this.axesSampled++,
+    );
     for (const [index, weight] of weights) this.add({ counts: partAt(index).counts, touched: [] }, weight);
     this.sampled ||= parts.size < extent;
 
@@ -143,7 +148,7 @@ export class Recorder {
         weight: weights.get(index) ?? 0,
         touched: sites.map((site) => partAt(index).touched[site] ?? []),
       }));
-      sweep(steps, this.sector).forEach((regions, i) => this.touch(sites[i], regions));
+      sweep(steps, period, this.sector).forEach((regions, i) => this.touch(sites[i], regions));
     }
     return parts.size;
   }

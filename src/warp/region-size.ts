@@ -151,8 +151,9 @@ function outerCopies(region: Region, from: number, to: number): Region[] {
 }
 
 function lcm(a: number, b: number): number {
-  if (!Number.isSafeInteger(a)) return Infinity;
-  let [divisor, rest] = [a, b];
-  while (rest > 0) [divisor, rest] = [rest, divisor % rest];
-  return (a / divisor) * b;
+  return Number.isSafeInteger(a) ? (a / gcd(a, b)) * b : Infinity;
+}
+
+export function gcd(a: number, b: number): number {
+  return b === 0 ? a : gcd(b, a % b);
 }

@@ -6,9 +6,15 @@ export type Counts = ArrayLike<number>;
 /** Indices that ran, each with how many indices it stands for. */
 export type Weights = Map<number, number>;
 
+export interface Choice {
+  weights: Weights;
+  /** After how many indices the counts repeat or continue a line. A stratified sample has none. */
+  period?: number;
+}
+
 const GOLDEN = 0.6180339887498949;
-/** Rows of bytes can take 128 blocks to return to the same place in a line, but 64 cover nearly all kernels. */
-const LONGEST_PERIOD = 64;
+/** Neighbours that show the alignment of nearly any rows. The window grows only if they show no period. */
+const USUAL_WINDOW = 128;
 const MOST_PROBES = 24;
 
 /** Divides a limit on points among nested axes, so that short axes run in full and leave more for the rest. */
@@ -40,14 +46,14 @@ export function chooseIndices(
   limit: number,
   countsAt: (index: number) => Counts,
   seed = 0,
-): Weights {
+): Choice {
   const probes = Math.min(MOST_PROBES, Math.max(1, Math.floor(limit / 8)));
   const first = [0, ...scattered(extent, probes), extent - 1];
   const alike = first.map(countsAt).every((counts) => same(counts, countsAt(0)));
 
   const anchor = 2 ** Math.floor(Math.log2(Math.max(1, extent / 3)));
-  const room = Math.min(extent - 1 - anchor, 2 * LONGEST_PERIOD, Math.max(12, limit / 2));
-  let window = Math.floor(Math.min(room, Math.max(limit / 3, alike ? 0 : 3)));
+  const room = Math.min(extent - 1 - anchor, Math.max(12, limit / 2));
+  let window = Math.floor(Math.min(room, USUAL_WINDOW, Math.max(limit / 3, alike ? 0 : 3)));
   let period = periodOf(countsAt, anchor, window);
   while (period === undefined && 2 * window <= room) period = periodOf(countsAt, anchor, (window *= 2));
 
@@ -55,10 +61,8 @@ export function chooseIndices(
   const near = window < 3 ? [] : [anchor, anchor + size, anchor + window - size];
   const known = size === 1 ? first : [0, ...scattered(extent, Math.ceil(probes / size)), extent - 1];
   const edges = limit >= 16 && size === 1 ? [1, extent - 2] : [];
-  return (
-    interpolated(extent, size, [...known, ...near, ...edges], limit / 2, countsAt) ??
-    stratified(extent, limit, seed)
-  );
+  const weights = interpolated(extent, size, [...known, ...near, ...edges], limit / 2, countsAt);
+  return weights ? { weights, period: size } : { weights: stratified(extent, limit, seed) };
 }
 
 /** The first block, one inside and the last: those that every sample has. */
@@ -106,7 +110,7 @@ function interpolated(
   const starts = new Set(known.map((index) => Math.min(last, Math.floor(index / period))));
   const points = [...starts].sort((a, b) => a - b).map(pointAt);
 
-  let steps = budget / period + 2 * Math.log2(last + 1) + 4;
+  let steps = budget / period + (period > 32 ? 0 : 2 * Math.log2(last + 1)) + 4;
   for (let open = openGaps(points); open.length > 0; open = openGaps(points)) {
     const needed = sum(open, (i) => Math.log2(points[i + 1].at - points[i].at));
     if (steps-- <= 0 || (open.length > 2 && needed > steps)) return undefined;

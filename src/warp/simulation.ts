@@ -100,8 +100,14 @@ export interface LayoutFix {
   wavefrontsBefore: number;
   wavefronts: number;
   idealWavefronts: number;
-  /** With the extra bytes, and without. Where the registers are unknown, it is what the rest allows. */
-  occupancy?: { blocksPerSmBefore: number; blocksPerSm: number; ratioBefore: number; ratio: number };
+  /** With the extra bytes, and without. `atMost` is set where the registers are unknown. */
+  occupancy?: {
+    blocksPerSmBefore: number;
+    blocksPerSm: number;
+    ratioBefore: number;
+    ratio: number;
+    atMost?: true;
+  };
   /** A layout of the other kind that does as well. */
   alternative?: LayoutFix;
   caveats?: Caveat[];
@@ -129,6 +135,8 @@ export interface Branch {
 export interface Footprint extends Traffic {
   /** By the name of the array, without the lanes whose addresses depend on data. */
   arrays: Record<string, Traffic>;
+  /** At least this much of what is moved is wanted by no lane. */
+  unusedBytes: number;
   caveats?: Caveat[];
 }
 

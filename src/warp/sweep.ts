@@ -1,5 +1,7 @@
-import { compacted, type Extent, type Region, repeated, shiftsBetween } from './region.js';
-import { sizeOf, spanOf } from './region-size.js';
+import { minBy } from '../language/arithmetic.js';
+import { groupBy, unique } from '../language/records.js';
+import { compacted, endOf, type Extent, type Region, repeated, shiftsBetween } from './region.js';
+import { gcd, sizeOf, spanOf } from './region-size.js';
 
 /** What one index of a sampled axis touched, and how many indices it stands for. */
 export interface Step {
@@ -9,18 +11,29 @@ export interface Step {
   touched: Region[][];
 }
 
+/** Among indices whose counts follow no rule, more straight lines than these would be chance. */
+const EDGES_AND_MIDDLE = 3;
+
 /**
  * What the whole axis touches, for each instruction, from steps in ascending order. Where an instruction's
  * bytes move by the same amount with each index, they are swept across the indices between, which is exact.
  * The others share one vague region: it spans all that was seen, and holds no more than if nothing were reused.
  */
-export function sweep(steps: Step[], sector: number): Region[][] {
-  const swept = steps[0].touched.map((_, site) => sweptExactly(steps, site, sector));
+export function sweep(steps: Step[], period: number | undefined, sector: number): Region[][] {
+  const phases = [...groupBy(steps, ({ index }) => index % (period ?? 1)).values()].map((phase) =>
+    phase.map((step) => ({ ...step, index: Math.floor(step.index / (period ?? 1)) })),
+  );
+  const swept = steps[0].touched.map((_, site) => {
+    const parts = phases.map((phase) =>
+      sweptExactly(phase, site, sector, period ? Infinity : EDGES_AND_MIDDLE),
+    );
+    return parts.every((part) => part !== undefined) ? compacted(parts.flat(), sector) : undefined;
+  });
   const uneven = [...swept.keys()].filter((site) => !swept[site]);
   return swept.map((regions, site) => regions ?? (site === uneven[0] ? [vague(steps, uneven, sector)] : []));
 }
 
-function sweptExactly(steps: Step[], site: number, sector: number): Region[] | undefined {
+function sweptExactly(steps: Step[], site: number, sector: number, mostLines: number): Region[] | undefined {
   const strides = steps.slice(1).map((step, i) => {
     const shifts = shiftsBetween(steps[i].touched[site], step.touched[site]);
     return shifts?.map((shift) => shift / (step.index - steps[i].index));
@@ -40,10 +53,10 @@ function sweptExactly(steps: Step[], site: number, sector: number): Region[] | u
       regions.push(repeated(region, stride?.[i] ?? 0, count, sector)),
     );
     const adjacent = last + 1 === steps.length || steps[last + 1].index === steps[last].index + 1;
-    if (!adjacent && last === first) return undefined;
+    if ((!adjacent && last === first) || mostLines-- === 0) return undefined;
     first = adjacent ? last + 1 : last;
   }
-  return compacted(regions, sector);
+  return regions;
 }
 
 function vague(steps: Step[], sites: number[], sector: number): Region {
@@ -53,6 +66,27 @@ function vague(steps: Step[], sites: number[], sector: number): Region {
     if (weight > 0)
       sizeOf(seen[i], sector).extent.forEach((bytes, which) => (atMost[which] += weight * bytes));
   });
-  const [start, end] = spanOf(seen.flat());
-  return { start, length: end - start, axes: [], atMost };
+  return { ...hullOf(seen.flat()), atMost };
+}
+
+/** The span of the regions, less the columns that none of them has when it is cut into rows of some stride. */
+function hullOf(regions: Region[]): Region {
+  const [start, end] = spanOf(regions);
+  const strides = unique(regions.flatMap(({ axes }) => axes.map(({ stride }) => stride)));
+  const common = [...strides, ...regions.map((region) => region.start - start)].reduce(gcd, 0);
+  const hulls = [common, ...strides.slice(0, 8)].flatMap((stride) => {
+    const length = regions.reduce((most, { axes, ...run }) => {
+      const inRow = {
+        ...run,
+        start: (run.start - start) % stride,
+        axes: axes.filter((axis) => axis.stride % stride !== 0),
+      };
+      return Math.max(most, endOf(inRow));
+    }, 0);
+    const count = Math.ceil((end - start) / stride);
+    return length < stride && count > 1 ? { start, length, axes: [{ stride, count }] } : [];
+  });
+  return hulls.length > 0
+    ? minBy(hulls, ({ length, axes }) => length / axes[0].stride)
+    : { start, length: end - start, axes: [] };
 }

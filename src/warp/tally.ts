@@ -132,7 +132,6 @@ export class Tally {
     const { width } = this.site;
     const { counter, recorder } = this;
     const span = counter instanceof BankCounter ? (recorder.rules.banks?.width ?? 0) : recorder.sector;
-    if (counter instanceof BankCounter && width >= span) return void this.addPlaced(lanes, warp);
 
     let best = this.costOf(lanes);
     let worst = best;
@@ -170,6 +169,10 @@ export class Tally {
 
   takeRegions(): Region[] {
     return this.touched?.take() ?? [];
+  }
+
+  ideal(): number {
+    return this.total(IDEAL);
   }
 
   unknownBytes(): number {

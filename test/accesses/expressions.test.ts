@@ -11,6 +11,7 @@ describe('index expressions', () => {
     ['100 + -7 / 2', 97],
     ['100 + -7 % 4', 97],
     ['1 << 2 + 1', 8],
+    ['(warpSize * warpSize)', 1024],
     ['6 & 3 == 3', 0],
     ['1 | 2 ^ 3 & 4', 3],
     ['~-5 + !0 + !7', 5],
@@ -195,4 +196,32 @@ describe('bad input', () => {
   test('a GPU without ldmatrix says so', () => {
     expect(problemsOf({ accesses: [{ ldmatrix: [0] }] }, 'sm_70')[0].message).toMatch(/has no ldmatrix/);
   });
+});
+
+test('any jumble of C is either simulated or refused', () => {
+  const jumble = (words: string) =>
+    fc.array(fc.constantFrom(...words.split(' ')), { maxLength: 9 }).map((parts) => parts.join(' '));
+  const declaration = jumble(
+    'float float4 struct typedef P t t [ ] [4] [32] [] { } ; , * ( ) const extern __align__ unsigned x 0',
+  );
+  const index = jumble(
+    't a a[ t[ ] [0] lane k 3 0 - + * & / << ( ) (float4*) (int) .x ? : , min( swizzle( sizeof( blockIdx.x',
+  );
+  const outcomes = new Set<boolean>();
+  fc.assert(
+    fc.property(
+      fc.oneof(fc.constant('float t[32]'), declaration),
+      index,
+      fc.oneof(fc.constant('4'), index),
+      (shared, text, end) => {
+        for (const load of [text, `a[${text}]`])
+          outcomes.add(
+            problemsOf({ shared: [shared], global: ['float4* a'], accesses: [{ load, for: { k: [end] } }] })
+              .length === 0,
+          );
+      },
+    ),
+    { seed: 9, numRuns: 500 },
+  );
+  expect(outcomes.size).toBe(2);
 });

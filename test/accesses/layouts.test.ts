@@ -42,7 +42,7 @@ test('bare addresses get a layout too', () => {
   const addresses = Array.from({ length: 32 }, (_, lane) => lane * 256);
   const [fix] = simulate({ accesses: [{ load: addresses, space: 'shared', width: 8 }] }).layouts;
   expect(fix).toMatchObject({
-    description: 'Pad each 256 B row by 8 B',
+    description: expect.stringMatching(/^Pad each 256 B row by 8 B/),
     wavefrontsBefore: 32,
     wavefronts: 2,
   });

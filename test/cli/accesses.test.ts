@@ -52,7 +52,7 @@ describe('banks', () => {
 
   test('reports executed PTX by source line', () => {
     const [{ findings, layouts }] = results(`banks ${LAUNCHES} --kernel transpose_tiled/n1024`);
-    expect(findings).toMatchObject([{ rule: 'bank-conflict', location: { line: 30 } }]);
+    expect(findings).toMatchObject([{ rule: 'bank-conflict', location: { line: 31 } }]);
     expect(layouts).toMatchObject([{ kind: 'padding', extraBytes: 128, wavefronts: 65_536 }]);
   });
 });

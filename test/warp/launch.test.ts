@@ -11,7 +11,7 @@ import { chooseIndices } from '../../src/warp/sampler.js';
 
 function sampledSum(extent: number, limit: number, count: (index: number) => number) {
   const seen = new Set<number>();
-  const weights = chooseIndices(extent, limit, (index) => {
+  const { weights } = chooseIndices(extent, limit, (index) => {
     expect(index >= 0 && index < extent).toBe(true);
     seen.add(index);
     return [count(index)];
@@ -58,6 +58,10 @@ describe('the choice of indices', () => {
     ['a ramp that levels off', (i) => Math.min(i, 4000)],
   ])('is exact for %s', (_, count) => {
     expect(sampledSum(100_003, 128, count).total).toBe(plainSum(100_003, count));
+  });
+
+  test('finds a long period when it may run many', () => {
+    expect(sampledSum(20_000, 4096, (i) => +(i % 100 === 3)).total).toBe(200);
   });
 
   test.each<[string, (i: number) => number]>([
@@ -165,6 +169,16 @@ describe('the footprint of a sampled launch', () => {
   test('bounds a block index that is divided into tiles by the span that it covers', () => {
     const { footprint } = launch([4096, 1, 1], 16, ([x], lane) => (x % 64) * 32 + lane);
     expect(footprint).toMatchObject({ readBytes: 64 * 128, caveats: ['sampled'] });
+  });
+
+  test('sees the holes between the elements that such an index returns to', () => {
+    const { footprint } = launch([4096, 1, 1], 64, ([x], lane) => ((x % 4) * 32 + lane) * 64);
+    expect(footprint?.readBytes).toBe(4 * 32 * 32);
+  });
+
+  test('follows blocks that work only now and then', () => {
+    const { footprint } = launch([20_000, 1, 1], 256, ([x], lane) => (x % 20 === 3 ? x * 32 + lane : null));
+    expect(footprint?.readBytes).toBe(1000 * 128);
   });
 
   test('names the first thread that is out of bounds', () => {

@@ -16,6 +16,7 @@ import { excessOf, type Figures, type Total, totalOf, totalsByLine } from '../..
 import type { Access } from '../../warp/simulation.js';
 import { branchLines } from './divergence.js';
 import { laneMapLines } from './lane-map.js';
+import { sectionReport } from './results.js';
 import type { SectionView } from './section.js';
 import { paragraphs, PROSE_WIDTH, sentences, wrap } from './text.js';
 import type { View } from './view.js';
@@ -92,6 +93,17 @@ export function memoryView({ title, space, verdict, grade, more, fixes }: Memory
   };
 }
 
+/** A full report shows each conflict with its layouts, which their findings would only repeat. */
+export function memoryReport(results: readonly Result[], section: SectionView, view: View): string[] {
+  const inFull = results.length === 1 || view.details;
+  const trimmed = results.map((result) =>
+    inFull && result.layouts
+      ? { ...result, findings: result.findings.filter(({ rule }) => rule !== 'bank-conflict') }
+      : result,
+  );
+  return sectionReport(trimmed, section, view);
+}
+
 function hasCaveat(accesses: Access[], caveat: Caveat): boolean {
   return accesses.some(({ caveats }) => caveats?.includes(caveat));
 }
@@ -147,7 +159,8 @@ function titleLines(access: Access, { style }: View): string[] {
 
 export function costText(total: Total, noun: string): string {
   const { lead, best, requests, dependsOnData, accesses } = total;
-  if (requests === 0) return 'No thread makes this access.';
+  if (requests === 0)
+    return `No thread ${hasCaveat(accesses, 'sampled') ? 'of the sample ' : ''}makes this access.`;
   const count = plural(requests, 'request');
   if (dependsOnData) return `Depends on data: ${count}, ${describeRange(total, noun)}.`;
   const cost = `${count}, ${describeCost(best, noun)}`;

@@ -5,6 +5,8 @@ import { excessOf } from '../../warp/by-line.js';
 import { memoryView } from './accesses.js';
 import { sentences } from './text.js';
 
+const NOTICEABLE = 0.05;
+
 export const coalesceView = memoryView({
   title: 'Coalescing',
   space: 'global',
@@ -21,13 +23,17 @@ export const coalesceView = memoryView({
 });
 
 /** What requests waste is not what the launch moves: a neighbouring request may use the rest of a sector. */
-function traffic({ footprint }: Result): string {
+function traffic({ footprint, accesses = [] }: Result): string {
   if (!footprint) return '';
-  const { readBytes, writtenBytes, readBurstBytes, writtenBurstBytes, caveats } = footprint;
-  const bursts = readBurstBytes + writtenBurstBytes;
-  const about = caveats?.includes('data-dependent') ? 'about ' : '';
+  const { readBytes, writtenBytes, readBurstBytes, writtenBurstBytes, unusedBytes, caveats } = footprint;
+  const [bytes, bursts] = [readBytes + writtenBytes, readBurstBytes + writtenBurstBytes];
+  const amount = (part: number): string =>
+    part === 0 ? 'nothing' : `${caveats?.includes('data-dependent') ? 'about ' : ''}${formatBytes(part)}`;
+  const wasteful = accesses.some(({ sectors = 0, idealSectors = 0 }) => sectors > idealSectors);
+  const unused = unusedBytes > NOTICEABLE * bytes;
   return sentences(
-    `With each counted once, the launch reads ${about}${formatBytes(readBytes)} and writes ${about}${formatBytes(writtenBytes)} of device memory.`,
-    bursts > 1.1 * (readBytes + writtenBytes) && `In whole 64 B bursts that is ${formatBytes(bursts)}.`,
+    `In device memory the launch reads ${amount(readBytes)} and writes ${amount(writtenBytes)}${wasteful && !unused ? ', no more than ideal requests would move' : ''}.`,
+    unused && `No lane wants ${formatBytes(unusedBytes)} of that.`,
+    bursts > (1 + NOTICEABLE) * bytes && `In whole 64 B bursts it moves ${formatBytes(bursts)}.`,
   );
 }

@@ -30,7 +30,7 @@ export const divergenceView: SectionView = {
 
 /** The share of active lanes, and the branches at which warps split. */
 export function branchLines(result: Result, { style, details }: View): string[] {
-  if (!result.divergence) return [];
+  if (!result.divergence?.branches.some(({ divergentWarps }) => divergentWarps !== 0)) return [];
   const branches = branchesByLine(
     result.divergence.branches.filter(({ divergentWarps }) => divergentWarps !== 0),
   );

@@ -53,7 +53,7 @@ export function laneMapLines(access: Access, gpu: Gpu | undefined, { style, deta
   ];
 }
 
-export function caption({ worstWarp, space }: Access, lanes: number[], noun: string): string {
+function caption({ worstWarp, space }: Access, lanes: number[], noun: string): string {
   const { warp = 0, block = [], cost = 0, ideal = 0, addresses = [] } = worstWarp ?? {};
   const who = `Its worst warp (warp ${warp} of block ${block.join(', ')})`;
   if (space !== 'shared') return `${who} touches ${plural(cost, noun)} where ${formatCount(ideal)} would do:`;
