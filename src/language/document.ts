@@ -30,7 +30,9 @@ export interface Document {
   place: (path: Path, part?: 'key' | 'value') => Place;
 }
 
-export function readDocument(text: string, file: string): Document {
+export function readDocument(source: string, file: string): Document {
+  // Text that was copied from a web page has no-break spaces where YAML wants plain ones.
+  const text = source.replaceAll('\u00a0', ' ');
   if (text.length > LIMITS.documentBytes) {
     fail('limit', `the file is larger than ${formatSize(LIMITS.documentBytes)}`, 'split it', { file });
   }
@@ -54,9 +56,7 @@ export function readDocument(text: string, file: string): Document {
   }
   const errors = documents.flatMap(({ errors }) => errors);
   if (errors.length > 0) {
-    const problems = errors.map(({ message, code, pos }) =>
-      syntaxProblem(message, code, placeOf(pos[0], pos[1])),
-    );
+    const problems = errors.map(({ message, pos }) => syntaxProblem(message, placeOf(pos[0], pos[1])));
     throw new InputError(problems.filter((p, i) => p.location?.line !== problems[i - 1]?.location?.line));
   }
   const root = document?.contents;
@@ -89,16 +89,28 @@ function* tokensOf(
   yield* parser.end();
 }
 
-function syntaxProblem(reason: string, code: string, place: Place): Problem {
-  const line = place.excerpt?.text ?? '';
-  const message = `invalid YAML: ${reason[0].toLowerCase()}${reason.slice(1)}`;
+/** What a line that YAML refuses looks like, and what to do about it. */
+const SYNTAX_HINTS: readonly [RegExp, string][] = [
+  [/^\s*(```|~~~)/, 'remove this Markdown fence'],
+  [/^ *\t/, 'indent with spaces, not tabs'],
+  [/(^|\s)\/[/*]/, 'a comment starts with #'],
+  [/^(<{7}|={7}|>{7})/, 'resolve this merge conflict'],
+  [/[“”‘’]/, 'use straight quotes'],
+  [/^[\s-]*\w+:[^\s]/, 'put a space after the colon'],
+  [/\?.*:|\w\[|[:[,-]\s*[!*%@`]/, QUOTE_THIS],
+];
+
+function syntaxProblem(reason: string, place: Place): Problem {
+  const line = place.excerpt?.text.slice(0, 1000) ?? '';
   const hint =
-    code === 'TAB_AS_INDENT'
-      ? 'indent with spaces'
-      : /\?.*:|\w\[|[:[,-]\s*[!*%@`]/.test(line)
-        ? QUOTE_THIS
-        : 'check the indentation, brackets and quotes up to here';
-  return { code: 'syntax', message, hint, ...place };
+    SYNTAX_HINTS.find(([look]) => look.test(line))?.[1] ??
+    'check the indentation, brackets and quotes up to here';
+  return {
+    code: 'syntax',
+    message: `invalid YAML: ${reason[0].toLowerCase()}${reason.slice(1)}`,
+    hint,
+    ...place,
+  };
 }
 
 function nodeAt(root: Node | null | undefined, path: Path, part: 'key' | 'value' = 'value'): unknown {

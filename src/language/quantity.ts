@@ -2,7 +2,7 @@ import { roundUp } from './arithmetic.js';
 import { fail } from './errors.js';
 import { type BinaryOperator, type Expression, failAt, parseExpression } from './expression.js';
 import { quote } from './format.js';
-import { didYouMean } from './suggest.js';
+import { closest, didYouMean } from './suggest.js';
 import { type Dimension, unitScale } from './units.js';
 
 export type Params = Readonly<Record<string, number>>;
@@ -109,11 +109,11 @@ class Evaluation {
 
   private param(node: Expression & { kind: 'name' }): number {
     if (Object.hasOwn(this.params, node.name)) return this.params[node.name];
-    const known = Object.keys(this.params);
-    const hint =
-      known.length > 0
-        ? didYouMean(node.name, known)
-        : `write a ${this.dimension.noun} such as ${this.dimension.example}, or define it under "params" or with --set`;
+    const { noun, example } = this.dimension;
+    const meant = closest(node.name, Object.keys(this.params));
+    const hint = meant
+      ? `did you mean ${quote(meant)}?`
+      : `write a ${noun} such as ${example}, or define it under "params" or with --set`;
     return failAt(this.text, node, 'unknown-name', `unknown name ${quote(node.name)}`, hint);
   }
 

@@ -12,6 +12,8 @@ it('keeps scalars as they were written', () => {
   });
 });
 
+it('takes no-break spaces for spaces', () => expect(read('a:\u00a01')).toEqual({ a: '1' }));
+
 it('expands anchors and merge keys', () => {
   expect(read('a: &base { x: 1, y: 2 }\nb: { <<: *base, y: 3 }')).toMatchObject({ b: { x: '1', y: '3' } });
 });
@@ -33,6 +35,7 @@ describe('refuses', () => {
     expect(() => read('a: 1\na: 2')).toThrow('f.yaml:2:1: "a" is given twice'));
   it('a second document', () => expect(() => read('a: 1\n---\nb: 2')).toThrow('more than one'));
   it('tabs', () => expect(() => read('a:\n\tb: 1')).toThrow('indent with spaces'));
+  it('a Markdown fence', () => expect(() => read('```yaml\na: 1\n```')).toThrow('Markdown fence'));
   it('deep nesting', () => expect(() => read('['.repeat(100_000))).toThrow('nested more than 64 deep'));
   it('an alias inside itself', () => expect(() => read('a: &a [*a]')).toThrow('alias'));
 

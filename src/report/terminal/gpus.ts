@@ -13,7 +13,7 @@ import { groupBy } from '../../language/records.js';
 import { peakName } from '../../model/peak.js';
 import { LINKS } from './bandwidth.js';
 import { type Column, table } from './table.js';
-import { paragraphs, wrap } from './text.js';
+import { paragraphs, widthOf, wrap } from './text.js';
 import type { View } from './view.js';
 
 const DOUBT = '? marks a figure without a dependable source.';
@@ -156,7 +156,7 @@ function peakTable(results: readonly GpuResult[], view: View): string[] {
 /** A table whose cells wrap, for as many GPUs as the user names. cli-table3 is loaded only here. */
 function wrappedTable(head: string[], rows: string[][], { style, width }: View): string[] {
   const Table = createRequire(import.meta.url)('cli-table3') as typeof import('cli-table3');
-  const natural = head.map((_, i) => 2 + Math.max(...[head, ...rows].map((row) => row[i].length)));
+  const natural = head.map((_, i) => 2 + Math.max(...[head, ...rows].map((row) => widthOf(row[i]))));
   const fair = Math.max(14, Math.floor((width - natural[0]) / (head.length - 1)));
   const borders = [
     'top',

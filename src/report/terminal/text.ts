@@ -2,9 +2,13 @@ import { stripVTControlCharacters } from 'node:util';
 
 export const PROSE_WIDTH = 80;
 
+/** East Asian scripts and full-width forms, which take two columns. */
+const WIDE = /[\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]/g;
+
 /** The columns that a line takes, without its colours. */
 export function widthOf(text: string): number {
-  return text.includes('\x1b') ? stripVTControlCharacters(text).length : text.length;
+  if (!/[^ -~]/.test(text)) return text.length;
+  return (text.includes('\x1b') ? stripVTControlCharacters(text) : text).replace(WIDE, '..').length;
 }
 
 /** Breaks at spaces, though never between a number and its unit. Later lines start with `hanging`. */
