@@ -33,6 +33,7 @@ export const amdRemarks: Importer = {
     const functions: Kernel[] = [];
     const latestAt = new Map<string, Kernel>();
     const targets = new Targets();
+    const isTagged = source.text().includes('kernel-resource-usage]');
     forEachLine(source, context, (line, location) => {
       const found = /\bFunction Name: (\S.*)/.exec(line) ?? FIGURE.exec(line);
       if (!found) return targets.read(line);
@@ -48,15 +49,19 @@ export const amdRemarks: Importer = {
         // Each remark names its function's place, which keeps parallel jobs apart.
         const kernel = latestAt.get(place?.[0] ?? '');
         const figure = FIGURES[found[1]] as Figure | undefined;
-        if (kernel && figure) kernel[figure] ??= Number(found[2]);
+        const isCut = isTagged && found.index + found[0].length === line.length && !line.endsWith(' ');
+        if (kernel && figure && !isCut) kernel[figure] ??= Number(found[2]);
       }
     });
     const last = functions.at(-1);
-    if (last && last.smem === undefined && last.vgprSpills === undefined) {
+    // A device function's remarks stop before the LDS size, but so do those of a log that ends there.
+    const endsEarly = !source.text().endsWith('\n');
+    const isDeviceFunction = (kernel: Kernel): boolean =>
+      kernel.smem === undefined && kernel.vgprSpills !== undefined && !(kernel === last && endsEarly);
+    if (last && last.smem === undefined && !isDeviceFunction(last)) {
       context.warn(`the log is cut short in the remarks for ${quote(last.name)}`, last.origin?.location);
     }
-    // A device function's remarks stop before the LDS size.
-    return functions.filter(({ smem, vgprSpills }) => smem !== undefined || vgprSpills === undefined);
+    return functions.filter((kernel) => !isDeviceFunction(kernel));
   },
 };
 

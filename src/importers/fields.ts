@@ -2,13 +2,14 @@ import { type Dim3, toDim3 } from '../language/dims.js';
 
 /** A whole number from 0 up. Anything else that a file holds in its place is unknown. */
 export function countOf(value: unknown): number | undefined {
-  return Number.isSafeInteger(value) && (value as number) >= 0 ? (value as number) : undefined;
+  const number = typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value;
+  return Number.isSafeInteger(number) && (number as number) >= 0 ? (number as number) : undefined;
 }
 
 /** One to three extents. A profiler writes zeros for a launch that it could not record. */
 export function dimsOf(value: unknown): Dim3 | undefined {
   const isValid = Array.isArray(value) && value.length >= 1 && value.length <= 3 && value.every(countOf);
-  return isValid ? toDim3(value) : undefined;
+  return isValid ? toDim3(value.map(Number)) : undefined;
 }
 
 /** `sm_90` for the compute capability 9.0. */

@@ -17,7 +17,7 @@ export interface ImportContext {
   progress?: Progress;
   /** Which of the architectures that one kernel or fatbin was built for are wanted. Without it, all are. */
   chooseArchs?: (available: string[]) => string[];
-  /** Another file in the folder of `source`, for formats that are spread over several. */
+  /** Another file in the folder of `source`, if it exists, for formats that are spread over several. */
   sibling?: (source: Source, name: string) => Source | undefined;
 }
 

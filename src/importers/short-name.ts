@@ -52,7 +52,8 @@ function withLabels(id: string, width: number, shorten: (name: string, width: nu
   const shown = [labels, brief].find((each) => wanted + each.length <= width);
   if (shown !== undefined) return shorten(name, width - shown.length) + shown;
   const room = width - wanted;
-  return room < LEAST_SHOWN ? shorten(name, width) : `${shorten(name, wanted)}${brief.slice(0, room - 2)}…]`;
+  if (room < LEAST_SHOWN || wanted < plain(name).length) return shorten(name, width);
+  return `${shorten(name, wanted)} […${brief.slice(' […'.length - room)}`;
 }
 
 function shortened(name: string, width: number): string {

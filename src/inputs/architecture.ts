@@ -4,8 +4,8 @@ import { smNumber } from '../importers/reserved-shared.js';
 import { minBy } from '../language/arithmetic.js';
 
 /** How code that was built for one architecture relates to a GPU, from best to worst. */
-export const FITS = ['native', 'compatible', 'older', 'newer', 'foreign'] as const;
-export type Fit = (typeof FITS)[number];
+const FITS = ['native', 'compatible', 'older', 'newer', 'foreign'] as const;
+type Fit = (typeof FITS)[number];
 
 /** Machine code also runs on the later GPUs of its major version, unless it is for an `a` target. */
 export function fitOf(arch: string, gpu: Gpu): Fit {

@@ -8,7 +8,7 @@ import { defined } from '../language/records.js';
 /** Drivers keep some memory for themselves, and ECC takes more. Two products differ by at least this share. */
 const MEMORY_TOLERANCE = 0.12;
 
-export interface Identified {
+interface Identified {
   gpu: Gpu;
   /** What the user should know about the match. */
   doubt?: string;

@@ -4,7 +4,7 @@ import { withoutParameters } from '../kernel/name.js';
 import { defined, groupBy, unique } from '../language/records.js';
 
 /** Whether two records of one kernel are to become one. */
-export type MergeRule = (earlier: Kernel, later: Kernel) => boolean;
+type MergeRule = (earlier: Kernel, later: Kernel) => boolean;
 
 const FIGURES = [
   'registers',

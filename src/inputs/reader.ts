@@ -1,6 +1,6 @@
-import { basename, dirname, join, normalize } from 'node:path';
+import { dirname, join, normalize } from 'node:path';
 import type { ImportContext, Source } from '../importers/importer.js';
-import { importSource, isDescriptor, sourceOf } from '../importers/index.js';
+import { importSource, sourceOf } from '../importers/index.js';
 import { tritonMetadataFor } from '../importers/triton.js';
 import { type Entry, readDescriptor } from '../kernel/descriptor.js';
 import type { Kernel } from '../kernel/kernel.js';
@@ -16,6 +16,7 @@ import { readFile } from '../language/files.js';
 import { quote } from '../language/format.js';
 import type { Params } from '../language/quantity.js';
 import { compileCuda } from './cuda-source.js';
+import { describesKernels, mayBeDescriptor } from './descriptor-like.js';
 import { kernelsOfEntry } from './entry.js';
 import { always, ifAlike, mergeFiles } from './merge.js';
 import type { LoadOptions } from './options.js';
@@ -53,7 +54,7 @@ export class InputReader {
   private readSource(source: Source): Kernel[] {
     const kernels = this.imported(source);
     if (kernels) return kernels;
-    if (!/\.(?:ya?ml|json)$/i.test(source.file) && !mayBeDescriptor(source)) refuse(source);
+    if (!mayBeDescriptor(source)) refuse(source);
     return this.described(source);
   }
 
@@ -123,7 +124,7 @@ export class InputReader {
       return withDescriptors && describesKernels(source) ? this.described(source) : [];
     }
     const [{ code, message, location }] = problems;
-    if (code === 'corrupt') throw new InputError(problems);
+    if (code === 'corrupt' || file.endsWith('.cu')) throw new InputError(problems);
     if (!NOT_AN_INPUT.includes(code)) this.context.warn(`skipped: ${message}`, location);
     return [];
   }
@@ -132,22 +133,6 @@ export class InputReader {
 function sibling({ file }: Source, name: string): Source | undefined {
   const path = join(dirname(file), name);
   return kindOf(path) === 'file' ? sourceOf(path, readFile(path)) : undefined;
-}
-
-function mayBeDescriptor(source: Source): boolean {
-  const first = /^[ \t]*[^\s#].{0,99}/m.exec(source.text())?.[0] ?? '';
-  return isDescriptor(source) || /^\s*(?:\{|---|(?!make|nvcc|error|warning)\w+:(?:\s|$))/.test(first);
-}
-
-/** A folder also holds YAML and JSON of other kinds: workflows, GPU specs, the settings and baselines of `check`. */
-function describesKernels(source: Source): boolean {
-  if (!/\.(?:ya?ml|json)$/i.test(source.file) || /^gpuperf\.(?:ya?ml|json)$/.test(basename(source.file)))
-    return false;
-  const isJson = /^\s*\{/.test(source.text());
-  const has = (keys: string): boolean =>
-    new RegExp(isJson ? `"(?:${keys})"\\s*:` : `^["']?(?:${keys})["']? *:`, 'm').test(source.text());
-  if (has('baseline|results|extends|smCount|sm|peaks')) return false;
-  return has('kernels|registers|accesses') || (has('name|gpu|entry') && has('from|block|grid|flops'));
 }
 
 function refuse(source: Source): never {

@@ -16,12 +16,20 @@ export function withoutParameters(name: string): string {
   return name;
 }
 
-/** Whether a pattern covers the kernel's symbol or its name, with or without parameters and return type. */
-export function matchesKernel(pattern: string, { name, symbol }: Pick<Kernel, 'name' | 'symbol'>): boolean {
-  const plain = name.replace(/^void /, '');
-  const spellings = [plain, withoutParameters(plain)].flatMap((full) => [full, `void ${full}`]);
-  return [...spellings, symbol].some(
-    (spelling) => spelling !== undefined && matchesPattern(pattern, spelling),
+/**
+ * Whether a pattern covers the kernel's symbol or its name, with or without parameters and return type.
+ * A pattern with a setting in it, such as `matmul*warps=8*`, is held against the name and the variant.
+ */
+export function matchesKernel(
+  pattern: string,
+  { name, symbol, variant }: Pick<Kernel, 'name' | 'symbol' | 'variant'>,
+): boolean {
+  const [wanted, plain] = [pattern, name].map((text) => text.replace(/^void /, ''));
+  const suffix = variant !== undefined && wanted.includes('=') ? ` [${variant}]` : '';
+  return (
+    matchesPattern(wanted, plain + suffix) ||
+    matchesPattern(wanted, withoutParameters(plain) + suffix) ||
+    (symbol !== undefined && matchesPattern(wanted, symbol.replace(/^void /, '')))
   );
 }
 

@@ -8,6 +8,8 @@ export const LIMITS = {
   textBytes: 500 * MiB,
   /** Bytes that one compressed stream (a fatbin entry, a gzipped file) may expand to. */
   decompressedBytes: 500 * MiB,
+  /** How many times its own size a binary may expand to in all, beyond `decompressedBytes`. */
+  expansionRatio: 100,
   /** Containers inside containers: an archive, an object, a fatbin, a cubin. */
   containerDepth: 8,
   /** Characters in a mangled name that is still demangled. */

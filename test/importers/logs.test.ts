@@ -147,6 +147,13 @@ describe('AMD output', () => {
     ]);
   });
 
+  it('does not take the start of a number for the whole', () => {
+    const whole = fixture('amd/gemm_mfma.remarks.txt').toString();
+    const { kernels, warnings } = read(whole.slice(0, whole.indexOf('36864') + 2));
+    expect([kernels[0].registers, kernels[0].smem]).toEqual([246, undefined]);
+    expect(warnings.join()).toMatch(/cut short/);
+  });
+
   it('names truncated assembly', () => {
     expect(() => read(fixture('amd/saxpy.s').subarray(0, -200))).toThrow(/truncated/);
   });

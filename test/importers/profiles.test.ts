@@ -180,6 +180,20 @@ Block Size [block]," 128,   1,   1"\ngpu__time_duration.sum [us],4.50\nlaunch__r
     ]);
   });
 
+  it('do not depend on the order or the letter case of the columns', () => {
+    const original = fixture('profiles/roofline-raw.csv').toString();
+    const lines = original.trimEnd().split('\n');
+    const reversed = lines.map((line) => `"${line.slice(1, -1).split('","').reverse().join('","')}"`);
+    reversed[0] = reversed[0].toUpperCase();
+    expect(read(reversed.join('\n')).kernels).toEqual(read(original).kernels);
+  });
+
+  it('do not guess the units when their row is gone', () => {
+    const { kernels, warnings } = read(fixture('profiles/roofline-raw.csv').toString().replace(/\n.*/, ''));
+    expect(kernels.map(({ bytes, measured }) => [bytes, measured]).flat()).toEqual(Array(6).fill(undefined));
+    expect(warnings.join()).toMatch(/no unit for dram__bytes_read/);
+  });
+
   it('say when the last row is cut', () => {
     expect(() => read(fixture('profiles/roofline-raw.csv').subarray(0, -10))).toThrow(/input:6.*truncated/);
   });

@@ -85,6 +85,13 @@ describe('ids', () => {
     expect(sizes('y')).toEqual(sizes('x'));
   });
 
+  it('can be selected by a setting, and by nothing else of the variant', () => {
+    expect(results(`occupancy "${TRITON}" --kernel matmul*warps=8*`)).toMatchObject([
+      { kernel: { registers: 197 } },
+    ]);
+    expect(refusal(`occupancy "${TRITON}" --kernel *warps* --kernel v*`)).toMatch(/no kernel matches/);
+  });
+
   it('are unique in a trace', () => {
     const found = ids(`waves "${FIXTURES}/profiles/torch-trace.json"`);
     expect(new Set(found).size).toBe(found.length);
@@ -102,6 +109,7 @@ describe('folders and globs', () => {
     inFolder({
       ...binaries('kernels.log', 'kernels.ptx', 'libkernels.so', 'kernels.cu'),
       'README.md': log(['quoted', 'sm_90', 1]),
+      'results.json': '{"run": {"name": "k", "registers": 8}}',
       'host.a': '!<arch>\n',
       'ci.yaml': 'name: CI\non: push\n',
       'gpuperf.yaml': 'kernels: { "*": {} }\n',

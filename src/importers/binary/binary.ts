@@ -16,8 +16,6 @@ import { FATBIN_MAGIC, type FatbinEntry, fatbinsIn } from './fatbin.js';
 const AMD_MACHINE = 224;
 /** A Windows executable, then COFF objects: x86-64, ARM64 and /bigobj. */
 const WINDOWS_MAGICS = ['MZ\x90\0', 'MZx\0', '\x64\x86', '\x64\xaa', '\0\0\xff\xff'];
-/** How many times its own size a file may expand to, beyond the limit for one entry. Real ones stay under 30. */
-const MOST_EXPANSION = 100;
 
 export const binary: Importer = {
   format: 'binary',
@@ -105,7 +103,7 @@ class BinaryReader {
   }
 
   private countExpansion({ size }: FatbinEntry): void {
-    const limit = LIMITS.decompressedBytes + MOST_EXPANSION * this.source.bytes.length;
+    const limit = LIMITS.decompressedBytes + LIMITS.expansionRatio * this.source.bytes.length;
     this.expandedBytes += Math.min(size, LIMITS.decompressedBytes);
     if (this.expandedBytes > limit)
       fail('limit', `the file expands to over ${formatSize(limit)}`, REBUILD_HINT);

@@ -5,9 +5,11 @@ import { forEachLine, logText, withoutPrefix } from '../lines.js';
 import { addReading, type ProfiledLaunch, profiledKernels } from './profile.js';
 
 /** The columns that may name a kernel, the fullest name first. */
-const NAME_COLUMNS = ['Kernel Name', 'Demangled Name', 'Mangled Name', 'Function Name'];
-const NAME_CELL = /(?:^|[,;\t])"? ?(?:Kernel|Function|Demangled) Name ?"?([,;\t])/m;
-const METRIC_CELL = /[,;\t\n]"? ?(?:Metric Name|(?:gpu|launch|dram|sm|smsp|l1tex|lts)__\w|Duration \[)/;
+const NAME_COLUMNS = ['kernel name', 'demangled name', 'mangled name', 'function name'];
+const NAME_CELL = /(?:^|([,;\t]))"? ?(?:Kernel|Function|Demangled) Name ?"?(?:([,;\t])|$)/im;
+const METRIC_CELL = /[,;\t\n]"? ?(?:Metric Name|(?:gpu|launch|dram|sm|smsp|l1tex|lts)__\w|Duration \[)/i;
+/** The start of the header, where the program's last line of output has run into it. */
+const JOINED_HEADER = /(?<=[^,])"ID","/;
 
 interface Row {
   cells: string[];
@@ -16,7 +18,7 @@ interface Row {
 
 export const ncuCsv: Importer = {
   format: 'Nsight Compute export',
-  whenEmpty: 'it has a header but no rows: check the filters that the profiler ran with',
+  whenEmpty: 'no row names a kernel: check the filters that the profiler ran with',
   recognises: (source) => NAME_CELL.test(logText(source)) && METRIC_CELL.test(source.text()),
   read: (source, context) => {
     const rows = rowsOf(source, context);
@@ -24,23 +26,27 @@ export const ncuCsv: Importer = {
     let table: Table | undefined;
     for (const row of isOneLaunch(rows) ? transposed(rows) : rows) {
       // Several runs may have been appended to one file, each with its own header.
-      if (row.cells.some((cell) => NAME_COLUMNS.includes(cell))) table = new Table(row.cells, launches);
+      if (row.cells.some(isNameColumn)) table = new Table(row.cells, launches);
       else table?.add(row);
     }
     return profiledKernels(launches, context);
   },
 };
 
+function isNameColumn(title: string): boolean {
+  return NAME_COLUMNS.includes(title.toLowerCase());
+}
+
 /** Each record is one line. The program's own output lies between them, and may run into the header. */
 function rowsOf(source: Source, context: ImportContext): Row[] {
-  const delimiter = NAME_CELL.exec(logText(source))?.[1] ?? ',';
+  const delimiter = NAME_CELL.exec(logText(source))?.slice(1).find(Boolean) ?? ',';
   const rows: Row[] = [];
   let cut: Location | undefined;
   forEachLine(source, context, (whole, location) => {
     if (!whole.includes(delimiter)) return;
     const line = whole.startsWith('\t')
       ? whole
-      : withoutPrefix(whole.slice(Math.max(0, whole.indexOf('"ID","'))));
+      : withoutPrefix(whole.slice(Math.max(0, whole.search(JOINED_HEADER))));
     const cells = cellsOf(line, delimiter);
     if (cells) rows.push({ cells: cells.map((cell) => cell.trim()), location });
     cut = !cells && line.startsWith('"') ? location : undefined;
@@ -63,7 +69,7 @@ function cellsOf(line: string, delimiter: string): string[] | undefined {
 
 /** The user interface exports one launch with a row for each metric. */
 function isOneLaunch(rows: Row[]): boolean {
-  return rows.some(({ cells }) => cells.length === 2 && NAME_COLUMNS.includes(cells[0]));
+  return rows.some(({ cells }) => cells.length === 2 && isNameColumn(cells[0]));
 }
 
 function transposed(rows: Row[]): Row[] {
@@ -85,19 +91,19 @@ class Table {
   ) {
     this.units = header.map((title, index) => {
       const [, label = title, unit = ''] = /^([^[]*) \[([^\]]*)\]/.exec(title) ?? [];
-      if (!this.columns.has(label)) this.columns.set(label, index);
+      if (!this.columns.has(label.toLowerCase())) this.columns.set(label.toLowerCase(), index);
       return unit;
     });
   }
 
   add({ cells, location }: Row): void {
-    const cell = (title: string): string | undefined => cells[this.columns.get(title) ?? -1];
+    const cell = (title: string): string | undefined => cells[this.columns.get(title.toLowerCase()) ?? -1];
     const name = NAME_COLUMNS.map(cell).find(Boolean);
     if (!name) return this.addUnits(cells);
     if (!/^\d/.test(cell('ID') ?? '0')) return;
 
     const [grid, block] = [cell('Grid Size'), cell('Block Size')];
-    const isDetails = this.columns.has('Metric Name');
+    const isDetails = this.columns.has('metric name');
     const key = isDetails ? [cell('ID'), cell('Process ID'), grid, block, name].join() : `${location.line}`;
     let launch = this.byKey.get(key);
     if (!launch) {
@@ -122,7 +128,7 @@ class Table {
 
   /** The raw page has its units in the row below the header. */
   private addUnits(cells: string[]): void {
-    if (this.byKey.size > 0 || cells.length < this.units.length / 2 || cells[0]) return;
+    if (this.byKey.size > 0 || cells.length < this.units.length / 2) return;
     cells.forEach((unit, index) => (this.units[index] ||= unit));
   }
 }

@@ -2,32 +2,35 @@ import { type DecimalMark, quantityOf, type Reading, roundestSize, scaleOf } fro
 
 /** The metrics that the details page shows under a label. */
 const LABELS: ReadonlyMap<string, string> = new Map([
-  ['Duration', 'gpu__time_duration.sum'],
-  ['Elapsed Cycles', 'gpc__cycles_elapsed.max'],
-  ['Cycles', 'gpc__cycles_elapsed.max'],
-  ['Memory Throughput', 'dram__bytes.sum.per_second'],
-  ['Block Size', 'launch__block_size'],
-  ['Grid Size', 'launch__grid_size'],
-  ['Cluster Size', 'launch__cluster_size'],
-  ['Registers Per Thread', 'launch__registers_per_thread'],
-  ['# Registers', 'launch__registers_per_thread'],
-  ['Static Shared Memory Per Block', 'launch__shared_mem_per_block_static'],
-  ['Dynamic Shared Memory Per Block', 'launch__shared_mem_per_block_dynamic'],
-  ['Driver Shared Memory Per Block', 'launch__shared_mem_per_block_driver'],
-  ['# SMs', 'launch__sm_count'],
-  ['Device Name', 'device__attribute_display_name'],
+  ['duration', 'gpu__time_duration.sum'],
+  ['elapsed cycles', 'gpc__cycles_elapsed.max'],
+  ['cycles', 'gpc__cycles_elapsed.max'],
+  ['memory throughput', 'dram__bytes.sum.per_second'],
+  ['block size', 'launch__block_size'],
+  ['grid size', 'launch__grid_size'],
+  ['cluster size', 'launch__cluster_size'],
+  ['registers per thread', 'launch__registers_per_thread'],
+  ['# registers', 'launch__registers_per_thread'],
+  ['static shared memory per block', 'launch__shared_mem_per_block_static'],
+  ['dynamic shared memory per block', 'launch__shared_mem_per_block_dynamic'],
+  ['driver shared memory per block', 'launch__shared_mem_per_block_driver'],
+  ['# sms', 'launch__sm_count'],
+  ['device name', 'device__attribute_display_name'],
 ]);
 
 /** The few of an export's thousand metrics that are read. */
 const WANTED =
   /^(?:launch__(?:block|grid|cluster|registers|shared|sm_count|barrier)|gpu__time_duration\.|dram__(?:bytes|sectors)|lts__t_(?:bytes|sectors)\.|device__attribute_(?:display|multiprocessor_count|total_memory|compute_capability)|(?:sm|smsp|gpc)__cycles_elapsed\.|(?:derived__)?sm(?:sp)?__(?:sass_thread_inst_executed_op_[fdh]|ops_path_tensor|inst_executed_pipe_tensor\.|pipe_tensor_cycles_active\.))/;
 
+const NANOSECOND = 1e-9;
+
 export const METRIC_LABELS: readonly string[] = [...LABELS.keys()];
 
 /** The name of the metric under a label, if it is one that is read. Two are labelled "Memory Throughput". */
 export function wantedMetric(label: string, unit: string): string | undefined {
-  if (label === 'Memory Throughput' && !unit.includes('/')) return undefined;
-  return LABELS.get(label) ?? (WANTED.test(label) ? label : undefined);
+  const name = label.toLowerCase();
+  if (name === 'memory throughput' && !unit.includes('/')) return undefined;
+  return LABELS.get(name) ?? (WANTED.test(name) ? name : undefined);
 }
 
 /** What was measured for one launch, in base units. */
@@ -47,7 +50,17 @@ export class Metrics {
 
   get(name: string): number | undefined {
     const reading = this.readings.get(name);
-    return reading && quantityOf(reading, this.mark);
+    return reading && !this.lacksUnit(name) ? quantityOf(reading, this.mark) : undefined;
+  }
+
+  /** A time or a size with two decimals was scaled to a unit, which a spreadsheet may have lost. */
+  lacksUnit(name: string): boolean {
+    const reading = this.readings.get(name);
+    return (
+      reading?.unit === '' &&
+      /duration|_bytes|shared_mem/.test(name) &&
+      /[1-9].*[.,]\d\d$/.test(reading.value.slice(0, 40))
+    );
   }
 
   /** A size in bytes that may have been rounded for display. */
@@ -58,11 +71,10 @@ export class Metrics {
 
   /** Seconds. */
   duration(): number | undefined {
-    const name = ['sum', 'avg', 'max'].map((of) => `gpu__time_duration.${of}`).find((n) => this.get(n));
-    // Base units are nanoseconds, also where a spreadsheet has lost the row of units.
+    const name = ['sum', 'avg', 'max'].map((of) => `gpu__time_duration.${of}`).find((each) => this.get(each));
     return name === undefined
       ? undefined
-      : (this.get(name) ?? 0) * (this.readings.get(name)?.unit ? 1 : 1e-9);
+      : times(this.get(name), this.readings.get(name)?.unit ? 1 : NANOSECOND);
   }
 
   /** A counter's sum over the launch, from whichever form of it the export has. */

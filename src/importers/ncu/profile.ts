@@ -52,9 +52,10 @@ function* readingsOf(launches: ProfiledLaunch[]): Generator<Reading> {
 }
 
 function doubtAbout(metrics: Metrics): string | undefined {
-  return metrics.names().length === 0
-    ? 'has no launch figures in this export, and may have failed to run'
-    : undefined;
+  const names = metrics.names();
+  if (names.length === 0) return 'has no launch figures in this export, and may have failed to run';
+  const unitless = names.find((name) => metrics.lacksUnit(name));
+  return unitless && `has no unit for ${unitless}, so that is left out; keep the row of units`;
 }
 
 function kernelOf(launch: ProfiledLaunch, metrics: Metrics): Kernel {

@@ -15,6 +15,7 @@ export const ncuText: Importer = {
   read: (source, context) => {
     const metricLine = new RegExp(
       `^(${METRIC_LABELS.join('|')}|[a-z\\d]+__[\\w.]+)\\s+(?:([^\\s\\d(]\\S*)\\s+)?(.*)`,
+      'i',
     );
     const launches: ProfiledLaunch[] = [];
     forEachLine(source, context, (whole, location) => {
@@ -41,6 +42,12 @@ export const ncuText: Importer = {
           addReading(launch, label, unit, launch.invocations ? (values.split(/\s+/).at(-1) ?? '') : values);
       }
     });
+    const lastLine = logText(source).slice(logText(source).lastIndexOf('\n') + 1);
+    if (metricLine.test(withoutPrefix(lastLine))) {
+      context.warn('the export ends in the middle of a table, so its last figure may be cut short', {
+        file: source.file,
+      });
+    }
     return profiledKernels(launches, context);
   },
 };

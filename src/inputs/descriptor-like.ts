@@ -1,0 +1,36 @@
+import { basename } from 'node:path';
+import type { Source } from '../importers/importer.js';
+import { isDescriptor } from '../importers/index.js';
+import { LIMITS } from '../language/limits.js';
+
+const DOCUMENT = /\.(?:ya?ml|json)$/i;
+
+/** Whether a named input that no importer knows is better met by the descriptor reader's messages. */
+export function mayBeDescriptor(source: Source): boolean {
+  if (DOCUMENT.test(source.file) || isDescriptor(source)) return true;
+  const first = /^[ \t]*[^\s#].{0,99}/m.exec(source.text())?.[0] ?? '';
+  return /^\s*(?:\{|---|(?!make|nvcc|error|warning)\w+:(?:\s|$))/.test(first);
+}
+
+/** A folder also holds YAML and JSON of other kinds: workflows, GPU specs, the settings and baselines of `check`. */
+export function describesKernels(source: Source): boolean {
+  if (!DOCUMENT.test(source.file) || basename(source.file).replace(DOCUMENT, '') === 'gpuperf') return false;
+  const keys = new Set(source.bytes.length > LIMITS.documentBytes ? [] : topLevelKeys(source.text()));
+  const has = (...any: string[]): boolean => any.some((key) => keys.has(key));
+  if (has('baseline', 'results', 'extends', 'smCount', 'sm', 'peaks')) return false;
+  return (
+    has('kernels', 'registers', 'accesses') ||
+    (has('name', 'gpu', 'entry') && has('from', 'block', 'grid', 'flops'))
+  );
+}
+
+/** A descriptor with a syntax error must still be found, so that it is reported. */
+function topLevelKeys(text: string): string[] {
+  const matching = (key: RegExp): string[] => Array.from(text.matchAll(key), ([, name]) => name);
+  if (!/^\s*\{/.test(text)) return matching(/^["']?(\w+)["']? *:/gm);
+  try {
+    return Object.keys(JSON.parse(text) as object);
+  } catch {
+    return matching(/[{,]\s*"?(\w+)"?\s*:/g);
+  }
+}
