@@ -12,7 +12,8 @@ export const wavesView: SectionView = {
   answer: ({ waves, occupancy }) => {
     if (!waves) return occupancy?.failure && 'cannot launch';
     const { count, efficiency } = perSlot(waves) ?? waves.perSm;
-    return `${plural(count, 'wave')}${perSlot(waves) ? '' : ' of one block per SM'} at ${formatShare(efficiency)} efficiency`;
+    const steps = perSlot(waves) ? plural(count, 'wave') : `${plural(count, 'block')} for the busiest SM,`;
+    return `${steps} at ${formatShare(efficiency)} efficiency`;
   },
   reason,
   details,
