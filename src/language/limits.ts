@@ -28,6 +28,15 @@ export const LIMITS = {
   expressionLength: 4096,
   /** Operators and brackets inside one another, in one expression. */
   expressionDepth: 200,
+  /** Operations that wait for one another in an index, through every `let` that it uses. */
+  expressionChain: 1000,
+  /** Threads in a block whose accesses are simulated. It is above any GPU's limit. */
+  simulatedThreads: 8192,
+  /** Requests that the smallest sample of one access may take, and that it may take with `--exact`. */
+  sampledRequests: 1_000_000,
+  exactRequests: 1_000_000_000,
+  /** Instructions that it takes to move one element, such as a large structure. */
+  requestsPerElement: 256,
   /** Loops around one access. */
   loopDepth: 8,
   /** Iterations of one loop around an access. */
