@@ -16,3 +16,4 @@ export type { Kernel } from './kernel/kernel.js';
 export type { Caveat } from './language/caveats.js';
 export { InputError, type Location, type Problem } from './language/errors.js';
 export { type BlockNeeds, blocksPerSm } from './model/residency.js';
+export type { Bottleneck, Time } from './model/time/time.js';

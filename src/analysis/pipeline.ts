@@ -10,7 +10,7 @@ import { warpsPerBlock } from '../model/residency.js';
 import { roofline } from '../model/roofline.js';
 import { estimateTime } from '../model/time/estimate.js';
 import { isTimed } from '../model/time/time.js';
-import { waves, withTailCost } from '../model/waves.js';
+import { tailSeconds, waves } from '../model/waves.js';
 import { isExecution } from '../ptx/execution.js';
 import { guessedSmem, onChipTraffic, withDefaults, withSimulated, workOf } from './defaults.js';
 import { occupancyOn } from './known-occupancy.js';
@@ -71,7 +71,8 @@ export class Pipeline {
       this.blocksPerSm(),
       kernel.cluster && volume(kernel.cluster),
     );
-    this.facts.waves = withTailCost(found, kernel.measured, kernel.launches);
+    if (kernel.measured) found.tailSeconds = tailSeconds(gpu, found, kernel.measured, kernel.launches);
+    this.facts.waves = found;
   }
 
   private roofline(): void {

@@ -7,6 +7,7 @@ import { formatCount, formatList, formatSize, plural } from '../language/format.
 import { cutsFor } from '../model/headroom.js';
 import { needsOf } from '../model/launch.js';
 import { LIMITER_NAMES, warpsPerBlock } from '../model/residency.js';
+import { BOTTLENECKS } from '../model/time/time.js';
 import type { BaselineEntry } from './baseline.js';
 import { type FigureName, FIGURES } from './figures.js';
 import { READERS, type Sample } from './readings.js';
@@ -72,7 +73,7 @@ const ADVISERS: Readonly<Record<FigureName, (breach: Breach) => Advice>> = {
     fix: fromFinding(breach, 'uncoalesced').fix ?? '"gpuperf coalesce" shows the sectors.',
   }),
   seconds: ({ result: { time, findings } }) => ({
-    cause: time && `The bottleneck is ${time.bottleneck}.`,
+    cause: time && `It is bound by ${BOTTLENECKS[time.bottleneck]}.`,
     fix:
       findings.find(({ saving, fix }) => saving && fix)?.fix ??
       '"gpuperf analyze" shows where the time goes.',

@@ -45,9 +45,9 @@ export const READERS: Readonly<Record<FigureName, (result: Result) => Reading>> 
   coalescing: (result) =>
     accessReading(result, 'global', (cost) => (cost.idealSectors ?? NaN) / (cost.sectors ?? NaN)),
   seconds: (result) => {
-    const reading =
-      known(result.time?.seconds) ?? unknown(result, 'time', ['block', 'grid', 'args', 'flops', 'bytes']);
-    return result.time?.caveats?.includes('partial') ? { ...reading, doubt: PARTIAL } : reading;
+    if (!result.time) return unknown(result, 'time', ['block', 'grid', 'args', 'flops', 'bytes']);
+    const { seconds, best, worst = seconds, caveats } = result.time;
+    return { samples: [{ value: worst, best }], doubt: caveats?.includes('partial') ? PARTIAL : undefined };
   },
 };
 

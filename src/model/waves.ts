@@ -1,3 +1,4 @@
+import { calibrationOf } from '../gpu/calibration.js';
 import type { Gpu } from '../gpu/gpu.js';
 import { roundDown, roundUp } from '../language/arithmetic.js';
 import { type Caveat, caveatsOf } from '../language/caveats.js';
@@ -66,9 +67,12 @@ export function waves(
   });
 }
 
-/** Takes the step per SM, which every kernel pays. */
-export function withTailCost(found: Waves, measured: number | undefined, launches = 1): Waves {
-  return measured === undefined
-    ? found
-    : { ...found, tailSeconds: measured * launches * (1 - found.perSm.efficiency) };
+/** Takes the step per SM, which every kernel pays. No grid saves the cost of the launch itself. */
+export function tailSeconds(
+  gpu: Pick<Gpu, 'calibration'>,
+  { perSm }: Waves,
+  measured: number,
+  launches = 1,
+): number {
+  return Math.max(0, measured - calibrationOf(gpu).launchOverhead) * launches * (1 - perSm.efficiency);
 }

@@ -42,7 +42,8 @@ it('counts the SMs that clusters strand, as an estimate', () => {
 
 it('prices the tail of a measured kernel over all its launches', () => {
   const [{ waves }] = results('waves --gpu h100 --grid 66 --measured 10us --launches 3');
-  expect(waves.tailSeconds).toBeCloseTo(15e-6, 12);
+  // Half of the SMs are idle for all but the launch overhead, which is about 1 µs.
+  expect(waves.tailSeconds).toBeCloseTo(3 * 0.5 * 9e-6, 6);
 });
 
 it('has no waves for a kernel that cannot launch', () => {
