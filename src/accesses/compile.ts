@@ -91,7 +91,7 @@ export function compileAccess(
     if (!offset || !site || problems.length > 0) throw new InputError(problems);
     const pieces =
       place && descriptor.width === undefined && !isMatrixOp(op) ? place.type.bytes / site.width : 1;
-    if (pieces > 256)
+    if (pieces > LIMITS.requestsPerElement)
       fail('limit', `${quote(target)} is a value of ${place?.type.bytes} B`, 'name the member that is used');
     return { index, site, text: target, offset, pieces, place, loops, condition };
   });

@@ -4,6 +4,7 @@ import { roundUp } from '../language/arithmetic.js';
 import { type Dim3, volume } from '../language/dims.js';
 import { collecting, fail, InputError, type Location, type Problem } from '../language/errors.js';
 import { formatCount } from '../language/format.js';
+import { LIMITS } from '../language/limits.js';
 import { groupBy } from '../language/records.js';
 import { type ArrayDeclaration, Declarations } from './declarations.js';
 import { type Names, Scope } from './scope.js';
@@ -22,8 +23,6 @@ export interface Context {
   locate: (path: readonly (string | number)[]) => Location | undefined;
 }
 
-/** Well above any GPU's limit, so that a block that cannot launch is still simulated. */
-const MOST_THREADS = 8192;
 const NO_BLOCK: Dim3 = [1, 1, 1];
 
 /** Reads the declarations and checks every `let`. */
@@ -31,7 +30,7 @@ export function contextOf(kernel: Kernel, gpu: Gpu, problems: Problem[]): Contex
   const locate: Context['locate'] = (path) => kernel.origin?.locate?.(path) ?? kernel.origin?.location;
   if (!gpu.sm)
     fail('unsupported', `${gpu.name} does not run warps, so it has no banks or sectors`, 'choose a GPU');
-  if (kernel.block && volume(kernel.block) > MOST_THREADS) {
+  if (kernel.block && volume(kernel.block) > LIMITS.simulatedThreads) {
     const hint = `${gpu.name} allows ${formatCount(gpu.sm.maxThreadsPerBlock)}`;
     fail(
       'limit',

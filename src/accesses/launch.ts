@@ -2,6 +2,7 @@ import type { Gpu } from '../gpu/gpu.js';
 import type { AccessDescriptor } from '../kernel/kernel.js';
 import { ceilDiv } from '../language/arithmetic.js';
 import { type Dim3, volume } from '../language/dims.js';
+import { LIMITS } from '../language/limits.js';
 import type { Progress } from '../language/progress.js';
 import { Recorder } from '../warp/recorder.js';
 import { axisLimits } from '../warp/sampler.js';
@@ -25,9 +26,6 @@ export type Rerun = (
 ) => Access[];
 
 const MOST_BLOCKS = 4096;
-/** Even the smallest sample of deep loops can be too large. */
-const MOST_REQUESTS = 1_000_000;
-const MOST_EXACT_REQUESTS = 1_000_000_000;
 /** Values that one simulated request may take to compute, on average. */
 const WORK_PER_REQUEST = 400;
 
@@ -88,7 +86,7 @@ function planLoops(run: AccessRun, position: Position, grid: Dim3, requests: num
 
   const perIteration = ceilDiv(position.threads, position.warpSize) * run.access.pieces;
   const limits = axisLimits([...grid, ...trips], requests / perIteration);
-  const most = requests < Infinity ? MOST_REQUESTS : MOST_EXACT_REQUESTS;
+  const most = requests < Infinity ? LIMITS.sampledRequests : LIMITS.exactRequests;
   if (limits.reduce((all, limit) => all * limit, perIteration) > most) refuseEffort(run.access);
   run.workLimit = position.work + most * WORK_PER_REQUEST;
   run.limits = limits

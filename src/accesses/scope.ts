@@ -1,11 +1,11 @@
 import { fail, locating, type Location } from '../language/errors.js';
 import { type Expression, failAt, parseExpression, type Span } from '../language/expression.js';
-import { formatCount, plural, quote } from '../language/format.js';
+import { formatCount, quote } from '../language/format.js';
 import { LIMITS } from '../language/limits.js';
 import { didYouMean } from '../language/suggest.js';
-import { BINARY, CEILING_DIVISION, LOG2, MAX, MIN, type Operator, wrapping } from './operators.js';
+import { callOf, castOf } from './functions.js';
+import { BINARY, MAX, type Operator } from './operators.js';
 import { type Blame, blockBit, type Data, joined, type Position, type Term, THREAD } from './terms.js';
-import { builtInType, integerType } from './types.js';
 
 /** An expression as the user wrote it. */
 export interface Source {
@@ -24,9 +24,6 @@ export interface Names {
 const VECTORS = ['threadIdx', 'blockIdx', 'blockDim', 'gridDim'];
 const LANE_NAMES = ['lane', 'laneId', 'laneid', 'lane_id'];
 const WARP_NAMES = ['warp', 'warpId', 'warpid', 'warp_id'];
-const FUNCTIONS = ['min', 'max', 'abs', 'cdiv', 'log2', 'swizzle', 'sizeof'];
-/** Operations that wait for one another, through every `let` that they use. */
-const LONGEST_CHAIN = 5 * LIMITS.expressionDepth;
 
 /** Compiles index expressions. Integers are unbounded, so only a cast wraps. */
 export class Scope {
@@ -63,7 +60,7 @@ export class Scope {
     );
   }
 
-  blame(source: Source, span: Span): Blame {
+  private blame(source: Source, span: Span): Blame {
     return (problem, thread) => {
       const { position } = this;
       const where = `thread (${position.threadIndex(thread).join(', ')}) of block (${position.block.join(', ')})`;
@@ -76,9 +73,9 @@ export class Scope {
 
   private term(node: Expression, source: Source): Term {
     try {
-      const term = ++this.nesting <= LONGEST_CHAIN ? this.ofKind(node, source) : undefined;
-      if (term && term.depth <= LONGEST_CHAIN) return term;
-      const message = `the expression chains more than ${formatCount(LONGEST_CHAIN)} operations`;
+      const term = ++this.nesting <= LIMITS.expressionChain ? this.ofKind(node, source) : undefined;
+      if (term && term.depth <= LIMITS.expressionChain) return term;
+      const message = `the expression chains more than ${formatCount(LIMITS.expressionChain)} operations`;
       return fail('limit', message, 'simplify it and the "let" values that it uses');
     } finally {
       this.nesting--;
@@ -100,9 +97,9 @@ export class Scope {
       case 'index':
         return this.vectorPart(node, source) ?? this.contents(node, source);
       case 'call':
-        return this.call(node, source);
+        return callOf(this, node, source);
       case 'cast':
-        return this.cast(node.type, of(node.operand), source, node);
+        return castOf(this, node.type, of(node.operand), source, node);
       case 'unary': {
         const operand = of(node.operand);
         if (node.operator === '!') return apply(BINARY['=='], operand, 0);
@@ -227,72 +224,6 @@ export class Scope {
       );
     const unknown = this.position.constant(0, 'shift');
     return indices.reduce((all, index) => this.apply(MAX, all, index, source, node), unknown);
-  }
-
-  private cast(type: string, operand: Term, source: Source, span: Span): Term {
-    const { bits, signed } =
-      integerType(type) ?? failAt(source.text, span, 'unknown-name', `unknown integer type ${quote(type)}`);
-    if (operand.data !== 'none') return operand;
-    return this.apply(wrapping(signed), operand, this.position.constant(bits), source, span);
-  }
-
-  private call(node: Extract<Expression, { kind: 'call' }>, source: Source): Term {
-    const { position } = this;
-    const { name, args } = node;
-    const apply = (operator: Operator, left: Term, right: Term): Term =>
-      this.apply(operator, left, right, source, node);
-    const operands = (count: number): Term[] => {
-      if (args.length !== count)
-        failAt(source.text, node, 'syntax', `${name} takes ${plural(count, 'argument')}`);
-      return args.map((arg) => this.term(arg, source));
-    };
-    switch (name) {
-      case 'min':
-      case 'max':
-        return operands(Math.max(2, args.length)).reduce((a, b) => apply(name === 'min' ? MIN : MAX, a, b));
-      case 'abs':
-        return operands(1).map((x) => apply(MAX, x, apply(BINARY['-'], position.constant(0), x)))[0];
-      case 'cdiv':
-        return operands(2).reduce((a, b) => apply(CEILING_DIVISION, a, b));
-      case 'log2':
-        return apply(LOG2, operands(1)[0], position.constant(0));
-      case 'sizeof': {
-        const type = source.text.slice(args[0].start, args[args.length - 1].end);
-        const { bytes } =
-          builtInType(type) ?? failAt(source.text, args[0], 'unknown-name', `unknown type ${quote(type)}`);
-        return position.constant(bytes);
-      }
-      case 'swizzle': {
-        const offset = operands(4)[3];
-        const [bits, base, shift] = args.slice(0, 3).map((arg) => this.constant(source, arg));
-        if (bits < 0 || base < 0 || Math.abs(shift) < bits || bits + base + Math.abs(shift) > 64) {
-          const hint = 'B and M are at least 0, |S| is at least B, and together they span at most 64 bits';
-          failAt(
-            source.text,
-            node,
-            'bad-value',
-            `swizzle(${bits}, ${base}, ${shift}, x) is not a swizzle`,
-            hint,
-          );
-        }
-        const mask = position.constant(((1n << BigInt(bits)) - 1n) << BigInt(base + Math.max(0, shift)));
-        const moved = apply(
-          BINARY[shift < 0 ? '<<' : '>>'],
-          apply(BINARY['&'], offset, mask),
-          position.constant(Math.abs(shift)),
-        );
-        return apply(BINARY['^'], offset, moved);
-      }
-      default:
-        if (integerType(name)) return this.cast(name, operands(1)[0], source, node);
-        return failAt(
-          source.text,
-          node,
-          'unknown-name',
-          `unknown function ${quote(name)}`,
-          didYouMean(name, FUNCTIONS),
-        );
-    }
   }
 }
 

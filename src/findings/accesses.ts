@@ -125,11 +125,19 @@ function divergence({ simulation, gpu }: Facts): Draft[] {
       rule: 'divergence',
       severity: divergentWarps / warps >= OFTEN ? 'warning' : 'note',
       message: `${capitalise(describeBranch(lead))} splits ${formatShare(divergentWarps / warps)} of the warps that reach it${lanes}.`,
-      fix: `Give the threads that take the same path neighbouring numbers, in runs of ${gpu.sm?.warpSize ?? 32}.`,
+      fix: divergenceAdvice(lead, gpu.sm?.warpSize ?? 32),
       location,
       remedy: { kind: 'branches', branches },
     };
   });
+}
+
+function divergenceAdvice({ label, activeShare = 1 }: Branch, warpSize: number): string {
+  if (label.startsWith('for '))
+    return 'Give the lanes of a warp loops of the same length, or let the whole warp share each long one.';
+  if (activeShare <= 1 / warpSize)
+    return 'One lane works while the rest wait: keep that part short, or spread it over the warp.';
+  return `Give the threads that take the same path neighbouring numbers, in runs of ${warpSize}.`;
 }
 
 function dataDependent({ simulation }: Facts): Draft[] {

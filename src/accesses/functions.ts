@@ -1,0 +1,75 @@
+import { type Expression, failAt, type Span } from '../language/expression.js';
+import { plural, quote } from '../language/format.js';
+import { didYouMean } from '../language/suggest.js';
+import { BINARY, CEILING_DIVISION, LOG2, MAX, MIN, type Operator, wrapping } from './operators.js';
+import type { Scope, Source } from './scope.js';
+import type { Term } from './terms.js';
+import { builtInType, integerType } from './types.js';
+
+const FUNCTIONS = ['min', 'max', 'abs', 'cdiv', 'log2', 'swizzle', 'sizeof'];
+
+export function castOf(scope: Scope, type: string, operand: Term, source: Source, span: Span): Term {
+  const { bits, signed } =
+    integerType(type) ?? failAt(source.text, span, 'unknown-name', `unknown integer type ${quote(type)}`);
+  if (operand.data !== 'none') return operand;
+  return scope.apply(wrapping(signed), operand, scope.position.constant(bits), source, span);
+}
+
+export function callOf(scope: Scope, node: Extract<Expression, { kind: 'call' }>, source: Source): Term {
+  const { position } = scope;
+  const { name, args } = node;
+  const apply = (operator: Operator, left: Term, right: Term): Term =>
+    scope.apply(operator, left, right, source, node);
+  const operands = (count: number): Term[] => {
+    if (args.length !== count)
+      failAt(source.text, node, 'syntax', `${name} takes ${plural(count, 'argument')}`);
+    return args.map((arg) => scope.compile(source, arg));
+  };
+  switch (name) {
+    case 'min':
+    case 'max':
+      return operands(Math.max(2, args.length)).reduce((a, b) => apply(name === 'min' ? MIN : MAX, a, b));
+    case 'abs':
+      return operands(1).map((x) => apply(MAX, x, apply(BINARY['-'], position.constant(0), x)))[0];
+    case 'cdiv':
+      return operands(2).reduce((a, b) => apply(CEILING_DIVISION, a, b));
+    case 'log2':
+      return apply(LOG2, operands(1)[0], position.constant(0));
+    case 'sizeof': {
+      const type = source.text.slice(args[0].start, args[args.length - 1].end);
+      const { bytes } =
+        builtInType(type) ?? failAt(source.text, args[0], 'unknown-name', `unknown type ${quote(type)}`);
+      return position.constant(bytes);
+    }
+    case 'swizzle': {
+      const offset = operands(4)[3];
+      const [bits, base, shift] = args.slice(0, 3).map((arg) => scope.constant(source, arg));
+      if (bits < 0 || base < 0 || Math.abs(shift) < bits || bits + base + Math.abs(shift) > 64) {
+        const hint = 'B and M are at least 0, |S| is at least B, and together they span at most 64 bits';
+        failAt(
+          source.text,
+          node,
+          'bad-value',
+          `swizzle(${bits}, ${base}, ${shift}, x) is not a swizzle`,
+          hint,
+        );
+      }
+      const mask = position.constant(((1n << BigInt(bits)) - 1n) << BigInt(base + Math.max(0, shift)));
+      const moved = apply(
+        BINARY[shift < 0 ? '<<' : '>>'],
+        apply(BINARY['&'], offset, mask),
+        position.constant(Math.abs(shift)),
+      );
+      return apply(BINARY['^'], offset, moved);
+    }
+    default:
+      if (integerType(name)) return castOf(scope, name, operands(1)[0], source, node);
+      return failAt(
+        source.text,
+        node,
+        'unknown-name',
+        `unknown function ${quote(name)}`,
+        didYouMean(name, FUNCTIONS),
+      );
+  }
+}
