@@ -47,7 +47,7 @@ export const amdRemarks: Importer = {
         latestAt.set(place?.[0] ?? '', kernel);
       } else {
         // Each remark names its function's place, which keeps parallel jobs apart.
-        const kernel = latestAt.get(place?.[0] ?? '');
+        const kernel = latestAt.get(place?.[0] ?? '') ?? functions.at(-1);
         const figure = FIGURES[found[1]] as Figure | undefined;
         const isCut = isTagged && found.index + found[0].length === line.length && !line.endsWith(' ');
         if (kernel && figure && !isCut) kernel[figure] ??= Number(found[2]);

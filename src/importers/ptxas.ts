@@ -47,7 +47,9 @@ class CompilerLog {
   constructor(private readonly context: ImportContext) {}
 
   read(source: Source): Kernel[] {
-    forEachLine(source, this.context, (line, location) => this.readJoined(line, location));
+    forEachLine(source, this.context, (line, location) => {
+      for (const part of messagesIn(line)) this.readJoined(part, location);
+    });
     this.finishWrapped();
     const compiled = new Set(this.kernels.map((kernel) => `${kernel.name} ${kernel.smem}`));
     const refused = this.oversized.filter((kernel) => !compiled.has(`${kernel.name} ${kernel.smem}`));
@@ -178,6 +180,12 @@ class CompilerLog {
       );
     }
   }
+}
+
+/** Parallel jobs write into one another's lines, and a web page may join all of them. */
+function messagesIn(line: string): string[] {
+  const hasSeveral = line.indexOf('ptxas info') !== line.lastIndexOf('ptxas info');
+  return hasSeveral ? line.split(/(?=ptxas info)| (?=\d{1,15} bytes stack frame)/) : [line];
 }
 
 /** Whether a `Compiling` or a `Used` line stops in the middle of one of its parts. */

@@ -51,6 +51,12 @@ describe('ptxas logs', () => {
     });
   });
 
+  it('separates lines that were run together', () => {
+    const original = fixture('outputs/ptxas-multiarch-device-functions-pip.log').toString();
+    const of = (text: string) => figures(read(text).kernels, 'registers', 'smem', 'stack', 'spillLoads');
+    expect(of(original.replace(/\s+/g, ' '))).toEqual(of(original));
+  });
+
   it("reads the driver's log, whose linker names no target", () => {
     const { kernels } = log(
       entry('k'),

@@ -172,6 +172,13 @@ describe('Nsight Compute exports', () => {
     expect(kernels[0].cluster).toBeUndefined();
   });
 
+  it('read a table that was copied without its heading', () => {
+    const { kernels } = read(`Block Size   128
+Registers Per Thread  register/thread  40
+Static Shared Memory Per Block  Kibyte/block  4.13\n`);
+    expect(kernels).toMatchObject([{ name: 'kernel', block: [128, 1, 1], registers: 40, smem: 4224 }]);
+  });
+
   it('read one launch as the user interface exports it', () => {
     const { kernels } = read(`ID,0\nFunction Name,k\nDevice Name,NVIDIA L4\nGrid Size,"  64,   2,   1"
 Block Size [block]," 128,   1,   1"\ngpu__time_duration.sum [us],4.50\nlaunch__registers_per_thread [register/thread],30\n`);

@@ -17,6 +17,9 @@ const PREFIXES: Readonly<Record<string, number>> = {
   M: 1e6,
   G: 1e9,
   T: 1e12,
+  Ki: 2 ** 10,
+  Mi: 2 ** 20,
+  Gi: 2 ** 30,
 };
 
 const NUMBER = /^(\d[\d.,]{0,40})([eE][+-]?\d{1,2})?$/;
@@ -56,7 +59,7 @@ export function quantityOf({ value, unit }: Reading, fileMark: DecimalMark | und
 /** `Kbyte` is 1000 bytes, and `cycle/nsecond` a billion a second. */
 export function scaleOf(unit: string): number {
   const [above = 1, below = 1] = unit.split('/').map((part) => {
-    const prefix = /^(.)(?:bytes?|B|seconds?|s|[hH]z|cycles?|inst|sectors?)$/.exec(part.trim())?.[1];
+    const prefix = /^(.i??)(?:bytes?|B|seconds?|s|[hH]z|cycles?|inst|sectors?)$/.exec(part.trim())?.[1];
     return PREFIXES[prefix ?? ''] ?? 1;
   });
   return above / below;

@@ -7,21 +7,23 @@ import { addReading, type ProfiledLaunch, profiledKernels } from './profile.js';
 const AFTER_NAME =
   / \((\d+, \d+, \d+)\) ?x ?\((\d+, \d+, \d+)\)(?=, |$)|, \d{4}-\w{3}-\d\d [\d:]{8}, Context |, Context \d+, Stream |, Block Size \d+, Grid Size /;
 
+const HEADING = /, Context \d+, Stream \d|, Invocations \d+ *$|, \d+ invocations? *$/m;
+
 export const ncuText: Importer = {
   format: 'Nsight Compute export',
   whenEmpty: 'its ==ERROR== or ==WARNING== lines say why nothing was profiled',
   recognises: (source) =>
-    /, Context \d+, Stream \d|, Invocations \d+ *$|, \d+ invocations? *$|==PROF== /m.test(logText(source)),
+    [HEADING, /==PROF== |\bRegisters Per Thread +register/].some((mark) => mark.test(logText(source))),
   read: (source, context) => {
     const metricLine = new RegExp(
       `^(${METRIC_LABELS.join('|')}|[a-z\\d]+__[\\w.]+)\\s+(?:([^\\s\\d(]\\S*)\\s+)?(.*)`,
       'i',
     );
     const launches: ProfiledLaunch[] = [];
+    const hasHeadings = HEADING.test(logText(source));
     forEachLine(source, context, (whole, location) => {
       const line = withoutPrefix(whole);
       const heading = AFTER_NAME.exec(line);
-      const launch = launches.at(-1);
       if (heading && heading.index > 0) {
         const details = line.slice(heading.index);
         launches.push({
@@ -33,9 +35,13 @@ export const ncuText: Importer = {
           invocations: /, Invocations (\d+)|, (\d+) invocation/.exec(details)?.slice(1).join(''),
           readings: new Map(),
         });
-      } else if (launch) {
+      } else {
         const [, label, unit = '', values] = metricLine.exec(line) ?? [];
         if (!label) return;
+        // Someone may have copied a table without its heading.
+        if (launches.length === 0 && hasHeadings) return;
+        if (launches.length === 0) launches.push({ name: 'kernel', location, readings: new Map() });
+        const launch = launches[launches.length - 1];
         if (label.endsWith('display_name')) addReading(launch, label, '', line.slice(label.length).trim());
         // A summary has columns for the minimum, the maximum and the average.
         else
