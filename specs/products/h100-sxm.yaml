@@ -36,7 +36,7 @@ tdp: 700 W
 calibration: # each with the row of probes/machine.cu or probes/pipes.cu that it comes from
   launchOverhead: 0.95 us # write_us, 4 KiB
   blockInterval: 0.602 ns # empty_us, slope
-  blockTurnaround: 180 ns # block_turnaround_cycles
+  blockTurnaround: 170 ns # block_turnaround_cycles
   dramReadShare: 94.9% # inflight_gbps, best
   dramCopyShare: 91.2% # copy_us, 2 GiB
   dramLatency: 385 ns # inflight_gbps, fitted

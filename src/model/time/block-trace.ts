@@ -1,9 +1,13 @@
 import type { Kernel } from '../../kernel/kernel.js';
 import { maxBy, minBy, sum } from '../../language/arithmetic.js';
-import type { Executed, Execution, Observer, TracedRequest } from '../../ptx/execution.js';
+import { volume } from '../../language/dims.js';
+import type { Executed, Execution, Instruction, Observer, TracedRequest } from '../../ptx/execution.js';
+import { launchShape } from '../../ptx/prepare.js';
 import { traceBlock } from '../../ptx/trace.js';
 import { bitCount, emptyLanes } from '../../warp/lanes.js';
 import type { Access } from '../../warp/simulation.js';
+import { warpsPerBlock } from '../residency.js';
+import { isFloat } from './instruction-cost.js';
 import { RequestShape } from './request-shape.js';
 import { ReuseDistances } from './reuse.js';
 import type { TimedGpu } from './time.js';
@@ -53,15 +57,19 @@ interface WarpRecord {
 }
 
 export function traceTypicalBlock(gpu: TimedGpu, kernel: Kernel, execution: Execution): BlockTrace {
-  const { blocks, executed, sampling } = execution;
-  const mean = sum(executed, ({ warps }) => warps) / (sampling?.blocks ?? blocks.length);
-  const typical = minBy(blocks.toReversed(), (block) => Math.abs(block.warpInstructions - mean));
+  const { blocks, executed } = execution;
+  const { grid, block } = launchShape(kernel);
+  const mean = sum(executed, ({ warps }) => warps) / volume(grid);
+  const longest = maxBy(blocks, ({ warpInstructions }) => warpInstructions).warpInstructions;
+  // A block that returns at once says nothing of the others, however near its length is to the mean.
+  const busy = blocks.filter(({ warpInstructions }) => warpInstructions >= Math.min(0.9 * mean, longest));
+  const typical = minBy(busy.reverse(), ({ warpInstructions }) => Math.abs(warpInstructions - mean));
   const recording = new Recording(gpu, executed);
   traceBlock(kernel, gpu, typical.index, recording.observer);
 
   const warps = recording.warps.filter(Boolean);
   const lead = maxBy(warps, ({ path }) => path.length);
-  const allWarps = Math.ceil((kernel.block ?? [1]).reduce((a, b) => a * b) / gpu.sm.warpSize);
+  const allWarps = warpsPerBlock(gpu.sm, volume(block));
   const cut = recording.instructions < typical.warpInstructions;
   const lengthening = cut ? Math.max(1, typical.warpInstructions / allWarps / lead.path.length) : 1;
   const lineBytes = (gpu.coalescing?.line ?? 1) * (cut ? allWarps / warps.length : 1);
@@ -71,7 +79,7 @@ export function traceTypicalBlock(gpu: TimedGpu, kernel: Kernel, execution: Exec
     issues: recording.issues,
     accesses: recording.accesses,
     stretch: (lengthening * mean) / typical.warpInstructions,
-    unevenness: Math.max(1, maxBy(blocks, (block) => block.warpInstructions).warpInstructions / mean),
+    unevenness: Math.max(1, longest / mean),
   };
 }
 
@@ -82,7 +90,7 @@ class Recording {
   instructions = 0;
   touches = 0;
 
-  private readonly globalAccess: (Access | undefined)[] = [];
+  private readonly accessAt: (Access | undefined)[] = [];
   private readonly shapes: RequestShape[] = [];
   private readonly lanes = emptyLanes();
 
@@ -91,13 +99,17 @@ class Recording {
     executed: readonly Executed[],
   ) {
     for (const { instruction, accesses } of executed)
-      this.globalAccess[instruction.index] = accesses.find(({ space }) => space === 'global');
-    this.issues = new Float64Array(this.globalAccess.length);
+      this.accessAt[instruction.index] = accesses.find(
+        ({ space, op }) => space === 'global' || op === 'atomic',
+      );
+    this.issues = new Float64Array(this.accessAt.length);
   }
 
-  readonly observer: Observer = (warp, { index, target }, _, requests) => {
+  readonly observer: Observer = (warp, instruction, _, requests) => {
+    const { index, target } = instruction;
     const record = (this.warps[warp] ??= { path: [], bursts: [[]] });
-    for (const request of requests) if (request.space === 'global') this.add(record, index, request);
+    for (const request of requests)
+      if (request.space === 'global' || request.op === 'atomic') this.add(record, instruction, request);
     if (target !== undefined && record.bursts[record.bursts.length - 1].length > 0) record.bursts.push([]);
     record.path.push(index);
     this.issues[index]++;
@@ -106,11 +118,11 @@ class Recording {
 
   private add(
     record: WarpRecord,
-    index: number,
-    { width, lanes, unknownLanes, addresses }: TracedRequest,
+    { index, type }: Instruction,
+    { space, width, lanes, unknownLanes, addresses }: TracedRequest,
   ): void {
     const { banks, coalescing, sm } = this.gpu;
-    const source = this.globalAccess[index];
+    const source = this.accessAt[index];
     if (!source || !banks || !coalescing || unknownLanes !== 0 || lanes === 0) return;
     this.lanes.addresses = addresses;
     this.lanes.mask = lanes;
@@ -130,7 +142,9 @@ class Recording {
     access.sectors += shape.sectors;
     access.wavefronts += shape.wavefronts;
     access.partialLines += shape.partialLines;
-    access.collisions += shape.collisions;
+    // The assembler adds up a warp's integers first when they all go to one address.
+    access.collisions += shape.collisions === bitCount(lanes) && !isFloat(type) ? 1 : shape.collisions;
+    if (space !== 'global') return;
     this.touches += shape.lines.length;
     const touches = {
       step: record.path.length,

@@ -1,6 +1,6 @@
 import type { Kernel } from '../../kernel/kernel.js';
 import { configuredSmem, grantedSmem } from '../residency.js';
-import { K, type Placement, type TimedGpu } from './time.js';
+import type { Placement, TimedGpu } from './time.js';
 
 /** Which reuse the caches can serve while this launch runs. */
 export interface Caches {
@@ -32,7 +32,7 @@ export function cachesOf(gpu: TimedGpu, kernel: Kernel, placement?: Placement): 
   const l1Bytes = shared.withL1 ? shared.withL1 - carved : SEPARATE_L1;
   return {
     l1Bytes,
-    l1Misses: (distance) => ramp((distance * neighbours) / l1Bytes, K.l1lo, K.l1hi),
+    l1Misses: (distance) => ramp((distance * neighbours) / l1Bytes, 0.5, 1.2),
     l2Misses: (distance) => l2MissShare(gpu, distance * Math.min(blocks, sms * blocksPerSm)),
   };
 }

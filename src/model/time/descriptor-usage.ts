@@ -6,17 +6,11 @@ import type { Access, Simulation } from '../../warp/simulation.js';
 import { latencyGrowth } from '../littles-law.js';
 import { peakFor } from '../peak.js';
 import { l2MissShare } from './caches.js';
-import { slowestWarpDelay } from './path-latency.js';
+import { slowestWarpDelay } from './load-queue.js';
 import type { Bottleneck, Placement, Terms, TimedGpu, Usage } from './time.js';
-import {
-  type Flow,
-  memoryTerms,
-  type Priced,
-  priceAccesses,
-  type Pricing,
-  spillFlow,
-  totalFlow,
-} from './traffic.js';
+import { priceAccesses } from './access-flows.js';
+import { type Flow, memoryTerms, spillFlow, totalFlow } from './flow.js';
+import type { Priced, Pricing } from './pricing.js';
 
 /** One `float4`, or four `float`s. */
 export const USUAL_BYTES_IN_FLIGHT = 16;
@@ -107,7 +101,7 @@ export function descriptorUsage(
   const priced = simulation ? priceAccesses(simulation, pricing) : new Map<Access, Priced>();
   const flow = statedFlow(pricing, simulation, totalFlow(priced.values()));
   const warps = placement ? placement.blocks * placement.warpsPerBlock : 0;
-  const memory = memoryTerms(gpu, totalFlow([flow, spillFlow(pricing, warps)]));
+  const memory = memoryTerms(gpu, totalFlow([flow, spillFlow(gpu, kernel, warps)]));
   return {
     perSm: { ...arithmeticTerms(gpu, work ?? []), ...memory.perSm },
     shared: memory.shared,

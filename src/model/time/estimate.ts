@@ -13,10 +13,10 @@ import { assumptionsOf } from './assumptions.js';
 import { cachesOf } from './caches.js';
 import { descriptorUsage } from './descriptor-usage.js';
 import { executionUsage, type Profile, profileOf } from './execution-usage.js';
-import { totalOf } from './overlap.js';
 import { type Remedy, withOtherArithmetic } from './remedy.js';
 import type { Bottleneck, Placement, Terms, Time, TimedGpu, Usage } from './time.js';
-import type { Pricing } from './traffic.js';
+import { type Total, totalOf } from './total.js';
+import type { Pricing } from './pricing.js';
 
 /** A launch that fits the GPU. A simulation must be that of its whole grid. */
 export interface Launch {
@@ -36,9 +36,7 @@ export interface Estimate {
   secondsWith: (remedy: Remedy) => number;
 }
 
-interface Run {
-  seconds: number;
-  terms: Terms;
+interface Run extends Total {
   usage: Usage;
 }
 
@@ -114,6 +112,15 @@ function remedied(kernel: Kernel, remedy?: Remedy): Kernel {
   return extraSmem ? { ...kernel, smem: (kernel.smem ?? 0) + extraSmem } : kernel;
 }
 
+/** Where instructions are not modelled, the FLOPs and bytes that the user states make up for them. */
+function completed(executed: Usage, { perSm, shared }: Usage): Usage {
+  const larger = (a: Terms, b: Terms): Terms => ({
+    ...a,
+    ...Object.fromEntries(Object.entries(b).filter(([id, seconds]) => seconds > (a[id as Bottleneck] ?? 0))),
+  });
+  return { ...executed, perSm: larger(executed.perSm, perSm), shared: larger(executed.shared, shared) };
+}
+
 function run(
   launch: Launch,
   profile: Profile | undefined,
@@ -125,10 +132,15 @@ function run(
   const placement = placementOf(gpu, kernel);
   const fixed = new Set(remedy?.kind === 'accesses' ? remedy.accesses : []);
   const pricing = { gpu, kernel, caches: cachesOf(gpu, kernel, placement), outlook, fixed };
+  const described = (): Usage => descriptorUsage(pricing, work, profile ? undefined : simulation, placement);
+  const executed =
+    profile &&
+    placement &&
+    executionUsage(profile, pricing, placement, remedy?.kind === 'branches' ? remedy.branches : []);
   const found =
-    profile && placement
-      ? executionUsage(profile, pricing, placement, remedy?.kind === 'branches' ? remedy.branches : [])
-      : descriptorUsage(pricing, work, simulation, placement);
+    executed && simulation?.caveats?.includes('partial')
+      ? completed(executed, described())
+      : (executed ?? described());
   const usage =
     remedy?.kind === 'arithmetic' ? withOtherArithmetic(gpu, found, remedy.work, remedy.to) : found;
   return { ...totalOf(gpu, usage, placement), usage };

@@ -3,6 +3,7 @@ import type { Kernel } from '../../kernel/kernel.js';
 import { sum } from '../../language/arithmetic.js';
 import { volume } from '../../language/dims.js';
 import type { Execution } from '../../ptx/execution.js';
+import { launchShape } from '../../ptx/prepare.js';
 import type { Access, Branch } from '../../warp/simulation.js';
 import { latencyGrowth } from '../littles-law.js';
 import { warpsPerBlock } from '../residency.js';
@@ -11,7 +12,9 @@ import { type Assembled, assemble } from './machine-code.js';
 import { type PathInput, pathLatency } from './path-latency.js';
 import { L1, pipeCyclesOf, PIPES } from './pipes.js';
 import type { Placement, Terms, TimedGpu, Usage } from './time.js';
-import { memoryTerms, priceAccesses, type Pricing, spillFlow, totalFlow } from './traffic.js';
+import { priceAccesses } from './access-flows.js';
+import { memoryTerms, spillFlow, totalFlow } from './flow.js';
+import type { Pricing } from './pricing.js';
 import { type Visit, visitsOf } from './warp-path.js';
 
 /** What the model learns from an execution once, however many faults it then removes. */
@@ -28,11 +31,12 @@ export interface Profile {
 
 export function profileOf(gpu: TimedGpu, kernel: Kernel, execution: Execution): Profile {
   const code = assemble(execution.executed);
-  const trace = (execution as any).TRACE ?? traceTypicalBlock(gpu, kernel, execution);
+  const trace = traceTypicalBlock(gpu, kernel, execution);
   const skipsL1 = code.filter(({ instruction }) =>
     /\.(cg|cv|volatile|relaxed|acquire|L1::no_allocate)\b/.test(instruction.opcode),
   );
-  const warps = volume(kernel.grid ?? [1, 1, 1]) * warpsPerBlock(gpu.sm, volume(kernel.block ?? [1, 1, 1]));
+  const { grid, block } = launchShape(kernel);
+  const warps = volume(grid) * warpsPerBlock(gpu.sm, volume(block));
   return {
     execution,
     code,
@@ -95,16 +99,13 @@ export function executionUsage(
   const shares = sharesWithout(converged, code);
 
   const totals = PIPES.map(() => 0);
-  for (const {
-    instruction: { index },
-    issues,
-  } of code) {
-    for (let pipe = 0; pipe < totals.length; pipe++)
-      totals[pipe] += cycles[index][pipe] * issues * (shares[index] ?? 1);
+  for (const { instruction, issues } of code) {
+    const left = issues * (shares[instruction.index] ?? 1);
+    cycles[instruction.index].forEach((each, pipe) => (totals[pipe] += each * left));
   }
   const seconds = Object.fromEntries(PIPES.map((pipe, at) => [pipe, totals[at] / gpu.smCount / gpu.clock]));
   const { multiply, ...pipes } = seconds;
-  const spilled = spillFlow(pricing, sum(code, ({ warps }) => warps) / code.length);
+  const spilled = spillFlow(gpu, given.kernel, sum(code, ({ warps }) => warps) / code.length);
   const traffic = totalFlow([...priced.values(), spilled]);
   const memory = memoryTerms(gpu, { ...traffic, wavefronts: totals[L1] + spilled.wavefronts });
   const path = {

@@ -9,7 +9,6 @@ import {
   isFloat,
   scaledCost,
 } from './instruction-cost.js';
-import { K } from './time.js';
 
 /** An executed instruction, as the assembler is likely to leave it. */
 export interface Assembled extends Executed {
@@ -80,7 +79,7 @@ function fusesInto(producer: Instruction, consumer: Instruction): boolean {
   if (isFloat(producer.type))
     return producer.name === 'mul' && adds && !(producer.opcode + consumer.opcode).includes('.rn');
   if (/^(and|or|xor|not)$/.test(producer.name)) return /^(and|or|xor)$/.test(consumer.name);
-  return /^(add|sub|shl|mul)$/.test(producer.name) && adds;
+  return /^(add|sub|shl|shr|mul)$/.test(producer.name) && adds;
 }
 
 function isAddressOffset({ instruction }: Assembled, users: Assembled[]): boolean {
@@ -132,7 +131,7 @@ function priceDivisors(code: Assembled[], { writers }: Dataflow): void {
 }
 
 function predicate(branch: Assembled, span: Assembled[]): void {
-  if (!branch.instruction.guarded || sum(span, (each) => each.cost.slots) > K.pred) return;
+  if (!branch.instruction.guarded || sum(span, (each) => each.cost.slots) > LONGEST_PREDICATED_SPAN) return;
   branch.cost = FREE;
   branch.transparent = Infinity;
   for (const each of span) each.issues = Math.max(each.issues, branch.warps);

@@ -2,9 +2,10 @@ import { calibrationOf } from '../../gpu/calibration.js';
 import type { Instruction } from '../../ptx/execution.js';
 import type { Access } from '../../warp/simulation.js';
 import { findPeak } from '../peak.js';
+import { isFloat } from './instruction-cost.js';
 import type { Assembled } from './machine-code.js';
-import { K, type TimedGpu } from './time.js';
-import type { Priced } from './traffic.js';
+import type { TimedGpu } from './time.js';
+import type { Priced } from './pricing.js';
 
 /** What an SM has that instructions compete for. */
 export const PIPES = [
@@ -23,6 +24,9 @@ export const [ISSUE, TENSOR, L1] = (['issue', 'tensor', 'l1'] as const).map((pip
 /** For each of `PIPES`, the cycles of a whole SM that one warp's instruction takes. */
 export type PipeCycles = number[];
 
+/** A floating-point atomic on shared memory is a compare-and-swap loop: the `shared_float_atomic_cycles` probe. */
+const SWAP_LOOP = 3.6;
+
 /** Results per clock per SM. What the spec leaves out is taken in its usual ratio to FP32. */
 function ratesOf({ rates = {}, peaks, sm, smCount, clock }: TimedGpu): Record<string, number> {
   const published = (type: 'fp64' | 'fp32' | 'fp16'): number | undefined => {
@@ -32,7 +36,7 @@ function ratesOf({ rates = {}, peaks, sm, smCount, clock }: TimedGpu): Record<st
   const fp32 = rates.fp32 ?? published('fp32') ?? sm.schedulers * sm.warpSize;
   const integer = rates.int32 ?? fp32 / 2;
   return {
-    issue: Math.max(sm.schedulers * sm.warpSize, fp32) * K.ieff,
+    issue: Math.max(sm.schedulers * sm.warpSize, fp32),
     fp64: published('fp64') ?? rates.fp64 ?? fp32 / 2,
     fp32,
     // A 16-bit instruction gives two results.
@@ -81,7 +85,8 @@ export function pipeCyclesOf(
     cycles[L1] = (cost.pipes.l1 ?? 0) + operandWavefronts(instruction);
     for (const access of accesses) {
       const issues = issuesOf.get(access) ?? 1;
-      cycles[L1] += (priced.get(access)?.wavefronts ?? 0) / issues;
+      const swapping = access.space === 'shared' && access.op === 'atomic' && isFloat(instruction.type);
+      cycles[L1] += ((swapping ? SWAP_LOOP : 1) * (priced.get(access)?.wavefronts ?? 0)) / issues;
       cycles[ISSUE] = Math.max(cycles[ISSUE], ((access.requests / issues) * gpu.sm.warpSize) / rates.issue);
     }
     table[instruction.index] = cycles;

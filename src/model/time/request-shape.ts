@@ -1,6 +1,6 @@
 import type { BankRule, SectorRule } from '../../gpu/gpu.js';
 import { BankCounter } from '../../warp/banks.js';
-import { bitCount, type Lanes } from '../../warp/lanes.js';
+import { activeCount, type Lanes } from '../../warp/lanes.js';
 import { SectorCounter } from '../../warp/sectors.js';
 
 /** L1 looks up this many lines per clock: the `l1_load_cycles` probe. */
@@ -36,13 +36,14 @@ export class RequestShape {
     const { sector, line } = this.rules.coalescing;
     this.sectors = counter.sectors(lanes);
     this.listLines();
+    const wanted = activeCount(lanes) * this.width;
     const contiguous = counter.runs === 1 && counter.runEnds[0] - counter.runStarts[0] === counter.bytes;
     const banks = contiguous ? Math.ceil(counter.bytes / line) : this.bankCounter.wavefronts(lanes);
-    this.wavefronts = Math.max(banks, counter.lines / LINES_PER_CLOCK);
+    this.wavefronts = Math.max(banks, counter.lines / LINES_PER_CLOCK, wanted / line);
     const ragged = Number(counter.runStarts[0] % sector > 0) + Number(counter.runEnds[0] % sector > 0);
     const whole = counter.bytes === this.sectors * sector;
     this.partialLines = whole ? 0 : contiguous ? Math.min(ragged, counter.lines) : counter.lines;
-    this.collisions = ((bitCount(lanes.mask) + bitCount(lanes.maskHigh)) * this.width) / counter.bytes;
+    this.collisions = wanted / counter.bytes;
     return this;
   }
 

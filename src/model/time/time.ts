@@ -72,32 +72,3 @@ export interface Usage {
   dramBytes?: number;
   l2Bytes?: number;
 }
-
-export const K: Record<string, number> = {
-  form: 1,
-  pm: 2.55,
-  ps: 2,
-  q: 4,
-  qm: 8,
-  qx: 12,
-  uneven: 0.5,
-  gw: 0.13,
-  l1lo: 0.5,
-  l1hi: 1.2,
-  start: 60,
-  br: 10,
-  sh: 0.5,
-  regs: 16,
-  fill: 1,
-  l2g: 1.5,
-  turn: 0.7,
-  wg: 100,
-  ramp: 0.2,
-  lrc: 1.3,
-  l1eff: 1,
-  ieff: 1,
-  pred: 8,
-  shl: 28,
-  maxl: 4,
-  dl: 1,
-};
