@@ -18,14 +18,15 @@ export interface ExecuteOptions {
 /** How large a sample may be. */
 interface Effort {
   warpInstructions: number;
-  blocksPerAxis: number;
+  /** For a grid of one dimension, and of more. */
+  blocks: [number, number];
 }
 
 /** Enough to tell that all blocks are alike, as most are. */
-const GLANCE: Effort = { warpInstructions: 300_000, blocksPerAxis: 24 };
+const GLANCE: Effort = { warpInstructions: 300_000, blocks: [64, 256] };
 /** For blocks that differ. The sampler stops short of it when they follow a pattern. */
-const STUDY: Effort = { warpInstructions: 8_000_000, blocksPerAxis: 4000 };
-const MOST_BLOCKS = 4000;
+const STUDY: Effort = { warpInstructions: 8_000_000, blocks: [4000, 4000] };
+const BLOCKS_LISTED = 4096;
 const FEWEST_BLOCKS = 8;
 /** A grid that takes no more warp instructions than this is run whole. */
 const SMALL_GRID = 50_000;
@@ -57,7 +58,7 @@ function execute(kernel: Kernel, gpu: Gpu, effort: Effort | undefined, progress?
   let firstCounts: Float64Array | undefined;
   const runBlock = (index: Dim3): void => {
     const warpInstructions = run(index);
-    if (blocks.length < MOST_BLOCKS) blocks.push({ index, warpInstructions });
+    if (blocks.length < BLOCKS_LISTED) blocks.push({ index, warpInstructions });
     recorder.counts.set(code.counters.values, firstCounter);
     if (effort !== GLANCE) return;
     const first = (firstCounts ??= recorder.counts.slice());
@@ -77,16 +78,12 @@ function execute(kernel: Kernel, gpu: Gpu, effort: Effort | undefined, progress?
   });
 }
 
-function sampleSize(
-  { warpInstructions, blocksPerAxis }: Effort,
-  grid: Dim3,
-  ran: Execution['blocks'],
-): number {
+function sampleSize(effort: Effort, grid: Dim3, ran: Execution['blocks']): number {
   const cost = sum(ran, (block) => block.warpInstructions) / ran.length + BLOCK_OVERHEAD;
   const blocks = volume(grid);
   if (cost * blocks <= SMALL_GRID) return blocks;
   const axes = grid.filter((extent) => extent > 1).length;
-  const affordable = Math.max(ceilDiv(warpInstructions, cost), FEWEST_BLOCKS);
+  const affordable = Math.max(ceilDiv(effort.warpInstructions, cost), FEWEST_BLOCKS);
   // A limit of all the blocks would run them all, even where a few tell the same.
-  return Math.min(affordable, blocksPerAxis ** axes, MOST_BLOCKS, Math.max(blocks - 1, FEWEST_BLOCKS / 2));
+  return Math.min(affordable, effort.blocks[axes > 1 ? 1 : 0], Math.max(blocks - 1, FEWEST_BLOCKS / 2));
 }

@@ -72,7 +72,7 @@ export function prepare(kernel: Kernel, gpu: Gpu, meter: Meter): Runner {
       return action();
     } catch (error) {
       if (!(error instanceof Halt)) throw error;
-      const hint = `check the launch of ${quote(kernel.name)}: ${describeParameters(kernel, parameters)}`;
+      const hint = `check the launch of ${quote(kernel.name)}${error.code === 'limit' ? ', or try a smaller problem' : ''}: ${describeParameters(kernel, parameters)}`;
       return fail(
         error.code,
         error.message,

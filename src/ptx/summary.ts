@@ -113,14 +113,9 @@ function divergenceOf(
   inexact: Caveat[],
 ): Divergence {
   const branches: Branch[] = [];
-  for (const { tally, operations } of tallies.branches.values()) {
-    const branch = tally.result();
-    if (branch.divergentWarps === 0) continue;
-    branches.push(branch);
-    for (const operation of operations) {
-      const issue = issued.get(operation);
-      if (issue) issue.branch = branch;
-    }
+  for (const [operation, tally] of tallies.branches) {
+    const [branch, issue] = [tally.result(), issued.get(operation)];
+    if (issue && branch.divergentWarps !== 0) branches.push((issue.branch = branch));
   }
   const total = (counter: number): number =>
     sum(code.stretches(), (stretch) => stretch.operations.length * totals[stretch.counter + counter]);

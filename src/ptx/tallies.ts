@@ -21,7 +21,7 @@ export interface AccessTally {
 /** Feeds the bank and sector rules. The copies that unrolling makes of one access or branch share a tally. */
 export class Tallies implements Meter {
   readonly accesses: AccessTally[] = [];
-  readonly branches = new Map<Place, { tally: BranchTally; operations: Operation[] }>();
+  readonly branches = new Map<Operation, BranchTally>();
   private readonly lanes = emptyLanes();
   private readonly byPlace = new Map<Place, Map<string, AccessTally>>();
 
@@ -47,15 +47,12 @@ export class Tallies implements Meter {
   }
 
   branch(operation: Operation): BranchProbe {
-    const { place, instruction } = operation;
-    const branch = this.branches.get(place) ?? {
-      tally: this.recorder.branch({ label: instruction.opcode, ...place }),
-      operations: [],
-    };
-    this.branches.set(place, branch);
-    branch.operations.push(operation);
-    const { tally } = branch;
+    let tally: BranchTally | undefined;
     return (lanes, taken) => {
+      if (!tally) {
+        tally = this.recorder.branch({ label: operation.instruction.opcode, ...operation.place });
+        this.branches.set(operation, tally);
+      }
       if (taken === undefined) tally.addUnknown(bitCount(lanes));
       // A compiler jumps over the body of an `if`, so the lanes that go on are those that do not jump.
       else tally.add(bitCount(lanes), bitCount(lanes & ~taken));

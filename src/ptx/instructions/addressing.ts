@@ -3,7 +3,7 @@ import type { Request } from '../machine/meter.js';
 import { emptyPattern, fits } from '../machine/patterns.js';
 import { unsupported } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
-import { firstLane, lanesWhere, type Slot, type Step, type Warp } from '../machine/warp.js';
+import { firstLane, lanesWhere, holdsOnly, type Slot, type Step, type Warp } from '../machine/warp.js';
 import type { Value } from '../program/operation.js';
 import type { Context } from './compute.js';
 
@@ -77,8 +77,11 @@ export function addressing({ base, offset, space }: Address, { patterns }: Conte
   if (space) return (warp, lanes) => inSpace(warp, lanes, space);
 
   return (warp, lanes) => {
-    const spaceIn = (lane: number): AddressSpace =>
-      spaceOfWindow(windowOf(warp.values[base.at + LANES + lane]));
+    const high = base.at + LANES;
+    const first = warp.values[high + firstLane(lanes)];
+    if (holdsOnly(warp.values, high, lanes, first))
+      return inSpace(warp, lanes, spaceOfWindow(windowOf(first)));
+    const spaceIn = (lane: number): AddressSpace => spaceOfWindow(windowOf(warp.values[high + lane]));
     for (let rest = lanes; rest !== 0;) {
       const found = spaceIn(firstLane(rest));
       const group = lanesWhere(rest, (lane) => spaceIn(lane) === found);

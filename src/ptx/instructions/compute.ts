@@ -114,3 +114,7 @@ export function forgetting({ instruction }: Operation, { slots, relevance }: Con
     for (const result of results) warp.forget(result, lanes);
   };
 }
+
+export function isWanted({ instruction }: Operation, { relevance }: Context): boolean {
+  return instruction.writes.some((id) => relevance.registers[id]);
+}

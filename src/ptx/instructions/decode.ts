@@ -3,6 +3,7 @@ import type { Step } from '../machine/warp.js';
 import { isInteger } from '../parse/types.js';
 import type { Operation } from '../program/operation.js';
 import { isMatrixProduct } from '../program/work.js';
+import { decodeAsyncCopy } from './async-copy.js';
 import { decodeBarrier, decodePhasedBarrier } from './barriers.js';
 import {
   decodeActiveMask,
@@ -12,14 +13,14 @@ import {
   decodeShuffle,
   decodeVote,
 } from './collective.js';
-import { type Context, type Decoder, forgetting, inSequence } from './compute.js';
+import { type Context, type Decoder, forgetting, inSequence, isWanted } from './compute.js';
 import { decodeConvert } from './convert.js';
 import { decodeFloat } from './float.js';
 import { decodeInteger } from './integer.js';
+import { decodeMatrixAccess } from './matrix.js';
 import { decodeAtomic, decodeLoad, decodeStore } from './memory.js';
 import { decodeAddressConversion, decodeIsSpace, decodeMove } from './move.js';
 import { decodePredicateLogic, decodeSelect, decodeSet, decodeSetp, decodeTestp } from './predicates.js';
-import { decodeAsyncCopy, decodeMatrixAccess } from './tiles.js';
 import { decodeWmma } from './wmma.js';
 
 const arithmetic: Decoder = (operation, context) => {
@@ -81,10 +82,8 @@ const decoders = new Map<string, { decode: Decoder; isPure: boolean }>();
 
 export function decode(operation: Operation, context: Context): Decoded {
   const { decode, isPure } = decoderOf(operation.name);
-  const { writes } = operation.instruction;
   const setsCarry = operation.modifiers.includes('cc') && context.relevance.carry;
-  if (isPure && !setsCarry && !writes.some((id) => context.relevance.registers[id]))
-    return { isModelled: true };
+  if (isPure && !setsCarry && !isWanted(operation, context)) return { isModelled: true };
   try {
     return { step: decode(operation, context), isModelled: true };
   } catch (error) {

@@ -42,7 +42,7 @@ export function decodePredicateLogic({ name, operands }: Operation, { slots }: C
 }
 
 /** `setp`, whose second result is the opposite, or that of the upper halves of packed operands. */
-export function decodeSetp(operation: Operation, { slots }: Context): Step {
+export function decodeSetp(operation: Operation, { slots, relevance }: Context): Step {
   const { modifiers, type, operands } = operation;
   const results = itemsOf(operands[0]).map((item) => slots.result(item, 'pred'));
   const [a, b] = [1, 2].map((i) => slots.source(operands[i], type));
@@ -50,7 +50,11 @@ export function decodeSetp(operation: Operation, { slots }: Context): Step {
   const { element, shifts } = elementsOf(type);
   const compare = (result: Slot, shift: number): Step =>
     comparing(comparisonOf(modifiers, element, shift), result, a, b);
-  if (results.length === 1 && !logic) return compare(results[0], 0);
+  if (results.length === 1 && !logic) {
+    if (!relevance.presumed.has(operation)) return compare(results[0], 0);
+    const comparison = comparisonOf(modifiers, type);
+    return (warp, lanes) => setPredicate(warp, results[0], lanes, comparison(warp.values, a.at, b.at), 0);
+  }
 
   const other = logic && conditionOf(operands[3], slots);
   const steps = results.map((result, i) => {

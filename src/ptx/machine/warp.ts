@@ -86,13 +86,16 @@ export class Warp {
     if (!this.isRigid(slot, lanes)) return false;
     const { values } = this;
     if (slot.words === 0) return (values[slot.at] & lanes) === 0 || (~values[slot.at] & lanes) === 0;
-    for (let word = 0, at = slot.at; word < slot.words; word++, at += LANES) {
-      const first = values[at + firstLane(lanes)];
-      for (let lane = 0; lane < LANES; lane++)
-        if (values[at + lane] !== first && (lanes >>> lane) & 1) return false;
-    }
+    for (let word = 0, at = slot.at; word < slot.words; word++, at += LANES)
+      if (!holdsOnly(values, at, lanes, values[at + firstLane(lanes)])) return false;
     return true;
   }
+}
+
+export function holdsOnly(values: Int32Array, at: number, lanes: number, word: number): boolean {
+  for (let lane = 0; lane < LANES; lane++)
+    if (values[at + lane] !== word && (lanes >>> lane) & 1) return false;
+  return true;
 }
 
 export function firstLane(lanes: number): number {

@@ -92,9 +92,13 @@ class Linker {
     procedure.results = routine.results.map(valueOf);
 
     const first = this.program.operations.length;
+    let place = caller;
     for (const statement of body.statements) {
       this.line = statement.line;
-      const operation = this.operation(statement, names, procedure, caller);
+      // Where a chain of inlined calls is broken, the user's last line is the best that is known.
+      const own = caller ?? this.places.of(statement.position, statement.line);
+      if (!place || !Places.prefersCaller(own, place)) place = own;
+      const operation = this.operation(statement, names, procedure, place);
       if (operation.name === 'bra') operation.instruction.target = first + (operation.targets?.[0] ?? 0);
       procedure.operations.push(operation);
       this.program.operations.push(operation);
@@ -105,12 +109,11 @@ class Linker {
     statement: Statement,
     names: Names,
     procedure: Procedure,
-    caller?: RankedPlace,
+    ranked: RankedPlace,
   ): Operation {
     const { opcode, scope } = statement;
     const parts = this.opcodes.get(opcode) ?? splitOpcode(opcode);
     this.opcodes.set(opcode, parts);
-    const ranked = caller ?? this.places.of(statement.position, statement.line);
 
     const targets = parts.name === 'bra' || parts.name === 'brx' ? this.targets(statement) : undefined;
     const call = parts.name === 'call' ? this.call(statement, names, ranked) : undefined;
@@ -133,7 +136,9 @@ class Linker {
       noUnroll: statement.noUnroll,
       reads: registersIn([guard, ...sources]),
       writes: registersIn(results),
-      immediates: operands.flatMap((operand) => (operand.kind === 'integer' ? Number(operand.value) : [])),
+      immediates: operands.flatMap((operand) =>
+        operand.kind === 'integer' || operand.kind === 'float' ? Number(operand.value) : [],
+      ),
       work: workOf(parts),
       location: ranked.place.location,
     };

@@ -1,4 +1,5 @@
 import { isCallParameter, type Operation, type Program, registersIn, spaceOf } from './operation.js';
+import { hugeAngleTests } from './trigonometry.js';
 import { isMatrixProduct } from './work.js';
 
 /** The registers and memories whose values some address or branch depends on. Nothing else is computed. */
@@ -9,14 +10,16 @@ export interface Relevance {
   carry: boolean;
   /** The operations that write each register. */
   writers: Operation[][];
+  /** Comparisons that take unknown data to be 0. */
+  presumed: Set<Operation>;
 }
 
 type Memory = 'shared' | 'local';
 
-const STORES = new Set(['st', 'atom', 'red']);
-const LOADS = new Set(['ld', 'ldu']);
+const STORES = new Set(['st', 'stmatrix', 'atom', 'red']);
+const LOADS = new Set(['ld', 'ldu', 'ldmatrix']);
 /** Their results are never known, whatever they read. */
-const OPAQUE = new Set(['atom', 'ldmatrix', 'movmatrix', 'wmma', 'tex', 'tld4', 'suld']);
+const OPAQUE = new Set(['atom', 'movmatrix', 'wmma', 'tex', 'tld4', 'suld']);
 const STEERS = new Set(['brx', 'call', 'bar', 'barrier', 'mbarrier', 'cp']);
 
 export function relevanceOf(program: Program): Relevance {
@@ -55,7 +58,7 @@ export function relevanceOf(program: Program): Relevance {
       else if (!OPAQUE.has(writer.name) && !isMatrixProduct(writer)) wanted.push(...writer.instruction.reads);
     }
   }
-  return { registers, memories, carry, writers };
+  return { registers, memories, carry, writers, presumed: hugeAngleTests(operations, writers) };
 }
 
 /** The memories with known contents that an access may touch. */

@@ -1,11 +1,8 @@
-import { MATRIX_ROW_BYTES, MATRIX_ROWS } from '../../warp/banks.js';
-import type { AccessShape } from '../machine/meter.js';
 import { unsupported } from '../machine/slots.js';
-import { LANES } from '../machine/store.js';
 import { lanesWhere, type Step } from '../machine/warp.js';
 import { addressOf, type Operation } from '../program/operation.js';
 import { addressing, decodeAddress } from './addressing.js';
-import { type Context, forgetting, inSequence } from './compute.js';
+import { type Context, inSequence } from './compute.js';
 import { measuring } from './measuring.js';
 import { both, overwriting } from './memory.js';
 
@@ -44,25 +41,4 @@ export function decodeAsyncCopy(operation: Operation, context: Context): Step | 
     warp.doubt = doubt;
     write(warp, lanes);
   };
-}
-
-export function decodeMatrixAccess(operation: Operation, context: Context): Step | undefined {
-  const { name, modifiers } = operation;
-  const count = Number(modifiers.find((modifier) => /^x[124]$/.test(modifier))?.[1] ?? unsupported());
-  const matrices = modifiers.includes('m16n16') ? 2 * count : count;
-  if (matrices > 4) unsupported();
-  const op = name === 'ldmatrix' ? name : 'stmatrix';
-  const shape = { op, width: MATRIX_ROW_BYTES, matrices, counted: true, assembled: true } as AccessShape;
-  const write = op === 'stmatrix' ? overwriting(MATRIX_ROW_BYTES, context) : undefined;
-  // Without `.shared` the address is generic, but it must lie in shared memory, whose offset is its low word.
-  const step = addressing(
-    decodeAddress(addressOf(operation), 'shared', context),
-    context,
-    both(write, measuring(operation, shape, context)),
-  );
-  const rows = -1 >>> (LANES - matrices * MATRIX_ROWS);
-  return inSequence([
-    (warp, lanes) => (lanes & rows ? step(warp, lanes & rows) : undefined),
-    forgetting(operation, context),
-  ]);
 }

@@ -1,0 +1,88 @@
+import { MATRIX_ROW_BYTES, MATRIX_ROWS } from '../../warp/banks.js';
+import { type AccessShape, laneAddress, type Request } from '../machine/meter.js';
+import { unsupported } from '../machine/slots.js';
+import { LANES } from '../machine/store.js';
+import type { Slot, Step } from '../machine/warp.js';
+import { addressOf, itemsOf, type Operation } from '../program/operation.js';
+import { addressing, decodeAddress, type Handler } from './addressing.js';
+import { type Context, forgetting, inSequence, isWanted } from './compute.js';
+import { measuring } from './measuring.js';
+import { both, overwriting } from './memory.js';
+
+/** Where the lower or upper half of a lane's register lies, for one of the matrices. */
+type Locate = (request: Request, matrix: number, lane: number, half: number) => number;
+
+const upright: Locate = (request, matrix, lane, half) =>
+  laneAddress(request, matrix * MATRIX_ROWS + (lane >> 2)) + 4 * (lane & 3) + 2 * half;
+const transposed: Locate = (request, matrix, lane, half) =>
+  laneAddress(request, matrix * MATRIX_ROWS + 2 * (lane & 3) + half) + 2 * (lane >> 2);
+
+/** `ldmatrix` and `stmatrix`. Triton moves indices with them too, so 16-bit matrices keep their values. */
+export function decodeMatrixAccess(operation: Operation, context: Context): Step | undefined {
+  const { name, modifiers, type, operands } = operation;
+  const count = Number(modifiers.find((modifier) => /^x[124]$/.test(modifier))?.[1] ?? unsupported());
+  const matrices = modifiers.includes('m16n16') ? 2 * count : count;
+  if (matrices > 4) unsupported();
+  const isLoad = name === 'ldmatrix';
+  const keepsValues =
+    type === 'b16' && context.relevance.memories.has('shared') && (!isLoad || isWanted(operation, context));
+  const registers = (): Slot[] =>
+    itemsOf(operands[isLoad ? 0 : 1])
+      .slice(0, count)
+      .map((item) => context.slots[isLoad ? 'result' : 'source'](item, 'b32'));
+  const locate = modifiers.includes('trans') ? transposed : upright;
+  const rows = (-1 >>> (LANES - matrices * MATRIX_ROWS)) | 0;
+
+  let move = isLoad ? undefined : overwriting(MATRIX_ROW_BYTES, context);
+  if (keepsValues) move = (isLoad ? loading : storing)(registers(), locate, rows, context);
+  const shape = {
+    op: name,
+    width: MATRIX_ROW_BYTES,
+    matrices,
+    counted: true,
+    assembled: true,
+  } as AccessShape;
+  // Without `.shared` the address is generic, but it must lie in shared memory, whose offset is its low word.
+  const address = decodeAddress(addressOf(operation), 'shared', context);
+  const step = addressing(address, context, both(move, measuring(operation, shape, context)));
+  return inSequence([
+    (warp, lanes) => (lanes & rows ? step(warp, lanes & rows) : undefined),
+    keepsValues ? undefined : forgetting(operation, context),
+  ]);
+}
+
+function loading(registers: Slot[], locate: Locate, rows: number, { block: { shared } }: Context): Handler {
+  return (warp, request) => {
+    registers.forEach((slot, matrix) => {
+      let hidden = request.hidden !== 0 || request.mask !== rows ? -1 : 0;
+      for (let lane = 0; lane < LANES; lane++) {
+        let word = 0;
+        for (let half = 0; half < 2; half++) {
+          word |= (shared.read(locate(request, matrix, lane, half), lane, 2) & 0xffff) << (16 * half);
+          if (!shared.wasKnown) hidden |= 1 << lane;
+        }
+        warp.values[slot.at + lane] = word;
+      }
+      warp.wrote(slot, -1, hidden);
+    });
+  };
+}
+
+function storing(registers: Slot[], locate: Locate, rows: number, { block: { shared } }: Context): Handler {
+  return (warp, request) => {
+    if (request.hidden !== 0 || request.mask !== rows) return shared.forgetAll();
+    registers.forEach(({ at, index }, matrix) => {
+      const known = ~(warp.unknown[index] | warp.doubt);
+      for (let lane = 0; lane < LANES; lane++) {
+        for (let half = 0; half < 2; half++)
+          shared.write(
+            locate(request, matrix, lane, half),
+            lane,
+            2,
+            warp.values[at + lane] >> (16 * half),
+            ((known >>> lane) & 1) === 1,
+          );
+      }
+    });
+  };
+}
