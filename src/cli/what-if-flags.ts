@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { whatIf, type WhatIfOptions } from '../analysis/what-if.js';
 import { defined } from '../language/records.js';
+import { whatIfDrawing } from '../report/svg/drawings.js';
 import { whatIfReport } from '../report/terminal/what-if.js';
 import { inputOptions, type KernelFlags } from './kernel-flags.js';
+import { type PictureFlags, writeSvg } from './pictures.js';
 import type { Terminal } from './terminal.js';
 
 export function withWhatIfFlags(command: Command): Command {
@@ -24,9 +26,10 @@ export function changeIn({ toDtype, toUnit, fuse, recompute }: WhatIfOptions): W
 export function printWhatIf(
   inputs: string[],
   change: WhatIfOptions,
-  flags: KernelFlags,
+  flags: KernelFlags & PictureFlags,
   terminal: Terminal,
 ): void {
   const report = whatIf(inputs, { ...inputOptions(flags, terminal), ...change });
+  writeSvg(whatIfDrawing, { report }, inputs, flags, terminal);
   terminal.report(report, flags, ({ results }, view) => whatIfReport(results, view));
 }

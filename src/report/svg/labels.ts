@@ -10,7 +10,10 @@ const MARKER = 5.5;
 /** In sixteenths of a turn, clockwise from the right. Beside and above read best. */
 const BESIDE = { distances: [10], directions: [0, 14, 2, 8, 10, 6, 12, 4] };
 /** Leaders slant, so that none passes for a roof or a step. */
-const AWAY = { distances: [22, 38, 58, 84], directions: [2, 10, 14, 6, 3, 11, 13, 5, 1, 9, 15, 7] };
+const AWAY = {
+  distances: [22, 38, 58, 84],
+  directions: [2, 10, 14, 6, 3, 11, 13, 5, 3.5, 11.5, 12.5, 4.5, 1, 9, 15, 7],
+};
 
 /** Finds places for the labels of one plot, where they cover no marker and no other label. */
 export class Labels {
@@ -29,33 +32,22 @@ export class Labels {
     for (let i = 1; i < points.length; i++) this.lines.push([points[i - 1], points[i]]);
   }
 
-  /**
-   * The label near a point, with a leader if it had to move away. It lies over a line only if it must, and is
-   * left out if there is no room even so.
-   */
+  /** Whether a long label beside this marker would wall others in. */
+  isInCluster(point: Point): boolean {
+    const reach = { ...around(point, 12), left: point[0] - 30, right: point[0] + 30 };
+    return (
+      this.markers.filter((other) => overlap(other, reach) && !overlap(other, around(point, 0))).length > 2
+    );
+  }
+
+  /** The label near a point, over a line if it must. Nothing, if there is no room even so. */
   near(point: Point, label: string, classes = ''): Content {
-    const width = textWidth(label);
-    const others = this.markers.filter((marker) => !overlap(marker, around(point, 0)));
-    for (const mayCross of [false, true]) {
-      for (const [distance, direction] of places()) {
-        const { leader, box, side } = placeAt(point, direction, distance, width);
-        if (!this.isFree(box, mayCross)) continue;
-        const moved = distance > BESIDE.distances[0];
-        // Without a leader, a label that touches another marker could be taken for that one's.
-        const misleading = moved
-          ? this.texts.some((other) => crosses(leader, other)) ||
-            this.leaders.some((other) => meet(leader, other))
-          : others.some((other) => overlap(other, padded(box, 5)));
-        if (misleading) continue;
-        this.texts.push(box);
-        if (moved) this.leaders.push(leader);
-        return [
-          moved && line(leader, 'muted'),
-          text(leader[1][0], box.bottom - 3.5, label, { class: `halo ${side} ${classes}` }),
-        ];
-      }
-    }
-    return undefined;
+    return this.clear(point, label, classes) ?? this.place(point, label, classes, true);
+  }
+
+  /** The label near a point, where it lies over no line. It has a leader if it had to move away. */
+  clear(point: Point, label: string, classes = ''): Content {
+    return this.place(point, label, classes, false);
   }
 
   /** The label along a line, above it or else below. Nothing, if no stretch is clear. */
@@ -81,16 +73,37 @@ export class Labels {
     return undefined;
   }
 
+  private place(point: Point, label: string, classes: string, mayCross: boolean): Content {
+    const width = textWidth(label);
+    const others = this.markers.filter((marker) => !overlap(marker, around(point, 2)));
+    const isTangled = (leader: Segment): boolean =>
+      this.texts.some((other) => crosses(leader, other)) ||
+      this.leaders.some((other) => meet(leader, other)) ||
+      (!mayCross && others.some((other) => crosses(leader, padded(other, -1))));
+    for (const [distance, direction] of places()) {
+      const { leader, box, side } = placeAt(point, direction, distance, width);
+      if (!this.isFree(box, mayCross)) continue;
+      const moved = distance > BESIDE.distances[0];
+      // Without a leader, a label that touches another marker could be taken for that one's.
+      if (moved ? isTangled(leader) : others.some((other) => overlap(other, padded(box, 5)))) continue;
+      this.texts.push(box);
+      if (moved) this.leaders.push(leader);
+      const attributes = { class: `halo ${side} ${classes}` };
+      return [moved && line(leader, 'muted'), text(leader[1][0], box.bottom - 3.5, label, attributes)];
+    }
+    return undefined;
+  }
+
   private isFree(box: Box, mayCross: boolean): boolean {
     const { left, top, right, bottom } = this.area;
-    const covers = (other: Box): boolean => overlap(box, other);
+
     if (box.left < left || box.right > right || box.top < top || box.bottom > bottom) return false;
-    const wider = { ...box, left: box.left - 2, right: box.right + 2 };
+    const wider = { ...box, left: box.left - 4, right: box.right + 4 };
     return (
       (mayCross || !this.lines.some((each) => crosses(each, wider))) &&
       !this.leaders.some((leader) => crosses(leader, box)) &&
-      !this.texts.some(covers) &&
-      !this.markers.some(covers)
+      !this.texts.some((other) => overlap(wider, other)) &&
+      !this.markers.some((other) => overlap(box, other))
     );
   }
 }

@@ -24,15 +24,11 @@ export function curveStyle(series: number): string {
 }
 
 export function marker([x, y]: Point, series: number, fill: Fill, tooltip?: string, area = 60): Markup {
-  return tag(
-    'path',
-    {
-      class: `s${series} ${fill === 'cross' ? 'curve' : fill}`,
-      transform: `translate(${rounded(x)} ${rounded(y)})`,
-      d: symbol(fill === 'cross' ? symbolTimes : SHAPES[series], area).digits(1)() ?? '',
-    },
-    tooltip && tag('title', {}, tooltip),
-  );
+  // A cross is larger, so that it shows from under a dot.
+  const outline = fill === 'cross' ? symbol(symbolTimes, 1.6 * area) : symbol(SHAPES[series], area);
+  const transform = `translate(${rounded(x)} ${rounded(y)})`;
+  const attributes = { class: `s${series} ${fill}`, transform, d: outline.digits(1)() ?? '' };
+  return tag('path', attributes, tooltip && tag('title', {}, tooltip));
 }
 
 /** One entry of a legend. Its sample is drawn around a point. */

@@ -18,7 +18,7 @@ export interface Axis {
   format: (value: number) => string;
 }
 
-export interface PlotSize {
+interface PlotSize {
   width: number;
   /** Of the area between the axes. */
   height: number;
@@ -63,10 +63,16 @@ export class Plot {
     return points.length > 0 && this.curve(points, classes);
   }
 
-  chart(label: string, content: Content, keys: readonly Key[] = []): Chart {
+  /** Each list of keys starts a row of the legend. */
+  chart(label: string, content: Content, ...keys: (readonly Key[])[]): Chart {
     const { width } = this.size;
-    const key = legend(keys, this.area.bottom + 42, width);
-    return { label, width, height: key.bottom, body: [this.axes(), content, key.body] };
+    let height = this.area.bottom + 42;
+    const legends = keys.map((own) => {
+      const { body, bottom } = legend(own, height, width);
+      height = bottom;
+      return body;
+    });
+    return { label, width, height, body: [this.axes(), content, legends] };
   }
 
   private axes(): Content {

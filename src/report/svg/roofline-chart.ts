@@ -5,7 +5,8 @@ import type { Content } from './markup.js';
 import { curveKey, curveStyle, type Fill, type Key, line, marker, markerKey } from './marks.js';
 import type { Chart } from './picture.js';
 import { type Axis, Plot } from './plot.js';
-import { KINDS, markers, pointLabels, type Stack } from './roofline-points.js';
+import { figureLabels, nameLabels } from './roofline-labels.js';
+import { KINDS, markers, type Stack } from './roofline-points.js';
 import type { Roofs } from './roofs.js';
 import { LINE_HEIGHT, text, textWidth, wrapped } from './text.js';
 
@@ -70,10 +71,15 @@ export function rooflineChart(
         all.length > 1 && level === 0 && marker(centre, series, 'hollow'),
       ],
     }));
-  const { body, unlabelled } = pointLabels(plot, stacks, named);
+  const { body, keys, unlabelled } = (named ? nameLabels : figureLabels)(plot, stacks.flat());
   const content = [roofs, points, slopeLabels, flatLabels(plot, flats), body];
   return {
-    chart: plot.chart(all.map(description).join(' '), content, [...slopeKeys, ...kindKeys(stacks.flat())]),
+    chart: plot.chart(
+      all.map(description).join(' '),
+      content,
+      [...slopeKeys, ...kindKeys(stacks.flat())],
+      keys,
+    ),
     unlabelled,
   };
 }

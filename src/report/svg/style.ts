@@ -48,7 +48,7 @@ path{fill:none;stroke:currentColor;stroke-linejoin:round}
 .guide{stroke-dasharray:1 3}
 .solid,.tint{fill:currentColor}
 .tint{fill-opacity:.14;stroke:currentColor}
-.hollow{stroke-width:1.6}
+.hollow,.cross{stroke-width:1.6}
 `;
   const colours = ({ paper, ink, muted, rule, series }: Palette): string =>
     `svg,.ink{color:${ink}}.muted{color:${muted}}.rule{color:${rule}}.paper,.hollow,.inverse{fill:${paper}}` +

@@ -1,5 +1,6 @@
 import type { Result } from '../../analysis/result.js';
 import { formatCount, formatNumber, formatShare, plural } from '../../language/format.js';
+import type { WaveCount, Waves } from '../../model/waves.js';
 import { wavesView } from '../terminal/waves.js';
 import type { Content } from './markup.js';
 import { curveKey, curveStyle, marker } from './marks.js';
@@ -8,14 +9,19 @@ import { Plot } from './plot.js';
 
 /** The waves that are drawn before the kernel's last one. */
 const WAVES_BEFORE = 2;
+/** Finer steps would blur into a line. */
+const MOST_STEPS_PER_WAVE = 64;
+
+type Staircase = WaveCount & { when: string };
 
 /** Time against the size of the grid, around the kernel's own: one staircase per slot, and one per SM. */
 export function wavesPicture(result: Result, width: number): Picture | undefined {
   const { waves } = result;
   if (!waves) return undefined;
-  const { blocks, perSm, slots = perSm.slots, count = perSm.count } = waves;
+  const staircases = staircasesOf(waves);
+  const [{ slots, count, exact }] = staircases;
   const first = Math.max(0, count - 1 - WAVES_BEFORE);
-  const edges = Array.from({ length: WAVES_BEFORE + 3 }, (_, i) => first + i).filter((i) => i <= count + 1);
+  const edges = Array.from({ length: Math.min(count, WAVES_BEFORE + 1) + 2 }, (_, i) => first + i);
   const [from, to] = [first * slots, (count + 1) * slots];
   const plot = new Plot(
     { width, height: 200 },
@@ -28,42 +34,42 @@ export function wavesPicture(result: Result, width: number): Picture | undefined
     { title: 'Time, in full waves', domain: [first, count + 1.2], ticks: edges, format: formatCount },
   );
 
-  const bySm = { ...perSm, name: 'if it saturates the SM', series: 1 };
-  const bySlot = { ...perSm, ...waves, name: 'if it waits on latency', series: 0 };
-  const steps =
-    slots === perSm.slots ? [{ ...bySm, name: 'one block on each SM', series: 0 }] : [bySlot, bySm];
-  const curves = steps.map((step): Content => {
-    const start = Math.floor(from / step.slots);
-    const ends = Array.from(
-      { length: Math.ceil((to - from) / step.slots) + 1 },
-      (_, i) => (start + i + 1) * step.slots,
-    );
-    const shown = ends.filter((end) => end - step.slots < to);
+  const curves = staircases.map(({ slots: step }, i) => {
+    const ends = Array.from({ length: ((edges.length - 1) * slots) / step }, (_, j) => from + (j + 1) * step);
     return plot.stairs(
       from,
-      shown.map((end) => [Math.min(end, to), end / slots]),
-      curveStyle(step.series),
+      ends.map((end) => [end, end / slots]),
+      curveStyle(i),
     );
   });
-  const points = steps.map(({ fullAbove }) => plot.at(blocks, fullAbove / slots));
-  const guide = plot.curve([[plot.x(blocks), plot.area.bottom], points[0]], 'guide muted');
-  for (const point of points) plot.labels.avoidMarker(point);
-  const marks = steps.map(({ series, efficiency }, i) => [
-    marker(points[i], series, 'solid'),
-    (i === 0 || efficiency !== steps[0].efficiency) &&
-      plot.labels.near(
-        points[i],
-        `${i === 0 ? `${plural(blocks, 'block')}: ` : ''}${formatShare(efficiency)} efficient`,
-        `s${series}`,
-      ),
-  ]);
-  const keys = steps.map(({ slots, name, series }) =>
-    curveKey(`A step every ${plural(slots, 'block')}, ${name}`, curveStyle(series)),
+  const keys = staircases.map((each, i) =>
+    curveKey(`A step every ${plural(each.slots, 'block')}, ${each.when}`, curveStyle(i)),
   );
-  const label = `Time by the number of blocks; this grid is ${formatNumber(waves.exact ?? perSm.exact)} waves`;
+  const label = `Time by the number of blocks; this grid is ${formatNumber(exact)} waves`;
   return {
     title: wavesView.answer(result) ?? 'waves',
     summary: wavesView.reason(result),
-    charts: [plot.chart(label, [guide, curves, marks], keys)],
+    charts: [plot.chart(label, [curves, ownPoints(plot, waves.blocks, staircases)], keys)],
   };
+}
+
+/** The step per SM is drawn where it divides a wave evenly, which clusters can prevent. */
+function staircasesOf(waves: Waves): Staircase[] {
+  const { perSm, slots, sms, blocksPerSm = 1 } = waves;
+  if (slots === undefined || slots === sms) return [{ ...perSm, when: 'one on each SM' }];
+  const bySlot = { ...(waves as WaveCount), when: 'if it waits on latency' };
+  const divides = slots === sms * blocksPerSm && blocksPerSm <= MOST_STEPS_PER_WAVE;
+  return divides ? [bySlot, { ...perSm, when: 'if it saturates the SM' }] : [bySlot];
+}
+
+function ownPoints(plot: Plot, blocks: number, staircases: Staircase[]): Content {
+  const points = staircases.map(({ fullAbove }) => plot.at(blocks, fullAbove / staircases[0].slots));
+  const guide = plot.curve([[plot.x(blocks), plot.area.bottom], points[0]], 'guide muted');
+  for (const point of points) plot.labels.avoidMarker(point);
+  const marks = staircases.map(({ efficiency, fullAbove }, i) => {
+    const label = `${i === 0 ? `${plural(blocks, 'block')}: ` : ''}${formatShare(efficiency)} efficient`;
+    const isRepeat = i > 0 && fullAbove === staircases[0].fullAbove;
+    return !isRepeat && [marker(points[i], i, 'solid'), plot.labels.near(points[i], label, `s${i}`)];
+  });
+  return [guide, marks];
 }
