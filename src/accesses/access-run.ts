@@ -1,3 +1,4 @@
+import { ceilDiv } from '../language/arithmetic.js';
 import { fail } from '../language/errors.js';
 import { formatCount, quote } from '../language/format.js';
 import type { BranchTally } from '../warp/branch-tally.js';
@@ -8,6 +9,11 @@ import type { IndexedAccess } from './compile.js';
 import { valueAt } from './loop.js';
 import { loopBit, type Position, THREAD } from './terms.js';
 
+/** Costing a request takes about as long as computing this many values. */
+export const WORK_PER_REQUEST = 256;
+/** And starting an iteration as long as this many requests. */
+const REQUESTS_PER_START = 4;
+
 /** Runs one access for the block that the position is at. */
 export class AccessRun {
   readonly tally: Tally;
@@ -17,7 +23,9 @@ export class AccessRun {
   readonly uses: number[];
   /** How many iterations of each loop may run. */
   limits: number[] = [];
-  workLimit = Infinity;
+  readonly requestsPerIteration: number;
+  /** The position's work when the run began, what it was planned to add, and the most that it may. */
+  work = { start: 0, planned: Infinity, most: Infinity };
   skippedIterations = false;
 
   /** The threads that reach each loop, the condition, and the access. */
@@ -31,6 +39,8 @@ export class AccessRun {
     private readonly position: Position,
   ) {
     const { site, loops, condition, offset } = access;
+    this.requestsPerIteration =
+      ceilDiv(position.threads, position.warpSize) * access.pieces + REQUESTS_PER_START;
     this.tally = recorder.tally(site);
     this.laneCounter = recorder.reserve(1);
     this.reached = Array.from({ length: loops.length + 2 }, () => new Uint8Array(position.threads).fill(1));
@@ -66,6 +76,11 @@ export class AccessRun {
     });
   }
 
+  /** What is left of the limits once the run has proved dearer than planned. */
+  thrift(): number {
+    return Math.min(1, this.work.planned / (this.position.work - this.work.start)) ** 2;
+  }
+
   run(depth = 0): void {
     const loop = this.access.loops[depth];
     if (!loop) return this.runBody();
@@ -76,7 +91,8 @@ export class AccessRun {
     };
     const trips = loop.enter(this.reached[depth]);
     if (!this.varies(depth)) this.recorder.repeat(trips, () => iterate(0));
-    else if (this.recorder.over(trips, this.limits[depth], iterate) < trips) this.skippedIterations = true;
+    else if (this.recorder.over(trips, this.limits[depth] * this.thrift(), iterate) < trips)
+      this.skippedIterations = true;
   }
 
   private enterIteration(depth: number, iteration: number): void {
@@ -104,8 +120,8 @@ export class AccessRun {
     for (let first = 0; first < active.length; first += position.warpSize)
       this.request(first, active, offsets);
 
-    position.work += 8 * active.length * access.pieces;
-    if (position.work > this.workLimit) refuseEffort(access);
+    position.work += WORK_PER_REQUEST * this.requestsPerIteration;
+    if (position.work - this.work.start > this.work.most) refuseEffort(access);
   }
 
   private request(first: number, active: Uint8Array, offsets: Float64Array): void {

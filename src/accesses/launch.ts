@@ -1,13 +1,12 @@
 import type { Gpu } from '../gpu/gpu.js';
 import type { AccessDescriptor } from '../kernel/kernel.js';
-import { ceilDiv } from '../language/arithmetic.js';
 import { type Dim3, volume } from '../language/dims.js';
 import { LIMITS } from '../language/limits.js';
 import type { Progress } from '../language/progress.js';
 import { Recorder } from '../warp/recorder.js';
 import { axisLimits } from '../warp/sampler.js';
 import type { Access, Sampling } from '../warp/simulation.js';
-import { AccessRun, refuseEffort } from './access-run.js';
+import { AccessRun, refuseEffort, WORK_PER_REQUEST } from './access-run.js';
 import type { IndexedAccess } from './compile.js';
 import type { Context } from './context.js';
 import { blockBit, type Position } from './terms.js';
@@ -26,8 +25,8 @@ export type Rerun = (
 ) => Access[];
 
 const MOST_BLOCKS = 4096;
-/** Values that one simulated request may take to compute, on average. */
-const WORK_PER_REQUEST = 400;
+/** Guards and periods take more than the plan. Beyond this factor, the sample thins out. */
+const LEEWAY = 6;
 
 /** Runs accesses together over a grid, with about `requests` simulated for each. Infinity runs everything. */
 export function launch(
@@ -44,7 +43,7 @@ export function launch(
     runs.some(({ uses }) => uses[0] & blockBit(axis)) ? extent : 1,
   ) as Dim3;
   const limit = runs.reduce(
-    (least, run) => Math.min(least, planLoops(run, position, differing, requests)),
+    (least, run) => Math.min(least, planLoops(run, position, differing, requests, runs.length)),
     requests < Infinity ? MOST_BLOCKS : Infinity,
   );
 
@@ -58,7 +57,7 @@ export function launch(
   recorder.repeat(volume(grid) / volume(differing), () => {
     blocksSampled =
       recorder.runGrid(differing, runBlock, {
-        limit,
+        limit: () => limit * runs[0].thrift(),
         progress: progress && ((done, total) => progress('Simulating blocks', done, total)),
       }) !== undefined;
   });
@@ -76,7 +75,13 @@ export function launch(
 }
 
 /** Divides the requests between the grid and the access's loops, and returns the blocks that may run. */
-function planLoops(run: AccessRun, position: Position, grid: Dim3, requests: number): number {
+function planLoops(
+  run: AccessRun,
+  position: Position,
+  grid: Dim3,
+  requests: number,
+  accesses: number,
+): number {
   position.enterBlock([0, 0, 0]);
   const first = run.tripCounts('first');
   position.enterBlock(grid.map((extent) => extent - 1) as Dim3);
@@ -84,11 +89,15 @@ function planLoops(run: AccessRun, position: Position, grid: Dim3, requests: num
     .tripCounts('last')
     .map((last, depth) => (run.varies(depth) ? Math.max(1, last, first[depth]) : 1));
 
-  const perIteration = ceilDiv(position.threads, position.warpSize) * run.access.pieces;
+  const perIteration = run.requestsPerIteration;
   const limits = axisLimits([...grid, ...trips], requests / perIteration);
   const most = requests < Infinity ? LIMITS.sampledRequests : LIMITS.exactRequests;
   if (limits.reduce((all, limit) => all * limit, perIteration) > most) refuseEffort(run.access);
-  run.workLimit = position.work + most * WORK_PER_REQUEST;
+  run.work = {
+    start: position.work,
+    planned: LEEWAY * accesses * requests * WORK_PER_REQUEST,
+    most: (most + LEEWAY * accesses * requests) * WORK_PER_REQUEST,
+  };
   run.limits = limits
     .slice(3)
     .map((limit, depth) =>

@@ -73,7 +73,11 @@ export function declaredLayouts(
     };
   };
   const [padding, swizzle] = array.dims.length === 1 ? bestForFlatArray(search) : bestForRows(search, array);
-  return [chosen(before, fixOf(padding), fixOf(swizzle))];
+  const best = chosen(before, fixOf(padding), fixOf(swizzle));
+  if (best.wavefronts === best.idealWavefronts || array.dims.length === 1) return [best];
+  // The declared rows may be what stands in the way.
+  const [flat] = layoutsFromAddresses(tallies);
+  return [flat?.wavefronts === best.idealWavefronts ? flat : best];
 }
 
 /** The bytes of one step of each index: `float a[2][8][32]` gives 1024, 128 and 4. */

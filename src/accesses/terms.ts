@@ -24,6 +24,9 @@ export interface Term {
 }
 
 const LARGEST = 2n ** 256n;
+const SMALLEST = -LARGEST;
+/** One operation on big integers takes about as long as this many on doubles. */
+const EXACT_WORK = 16;
 
 /** Where a simulation stands, and the maker of the terms that read it. */
 export class Position {
@@ -85,7 +88,7 @@ export class Position {
       (thread) => {
         const value = operator.exact(left.exact(thread), right.exact(thread));
         if (typeof value === 'string') blame(value, thread);
-        return value > LARGEST || value < -LARGEST ? blame('a value of more than 256 bits', thread) : value;
+        return value > LARGEST || value < SMALLEST ? blame('a value of more than 256 bits', thread) : value;
       },
     );
   }
@@ -113,19 +116,22 @@ export class Position {
     const level = shape.uses <= THREAD ? -1 : Math.max(0, 28 - Math.clz32(shape.uses));
     let filledAt = -1;
     let last = { thread: -1, clock: -1, value: 0n };
+    const values = (): Float64Array => {
+      const now = level < 0 ? 0 : (this.changedAt[level] ?? 0);
+      if (now !== filledAt) {
+        fill(out);
+        this.work += out.length;
+      }
+      filledAt = now;
+      return out;
+    };
     return {
       ...shape,
-      values: () => {
-        const now = level < 0 ? 0 : (this.changedAt[level] ?? 0);
-        if (now !== filledAt) {
-          fill(out);
-          this.work += out.length;
-        }
-        filledAt = now;
-        return out;
-      },
+      values,
       exact: (thread) => {
-        this.work += 8;
+        const value = values()[thread * (shape.uses & THREAD)];
+        if (!Number.isNaN(value)) return BigInt(value);
+        this.work += EXACT_WORK;
         if (last.thread !== thread || last.clock !== this.clock)
           last = { thread, clock: this.clock, value: exact(thread) };
         return last.value;

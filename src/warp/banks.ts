@@ -81,6 +81,11 @@ export class BankCounter {
     return Math.max(total, phases.length);
   }
 
+  /** What the last request could cost at most, were its lanes anywhere in an array of this size. */
+  mostWithin(bytes: number): number {
+    return this.phases.length * Math.ceil(bytes / (this.slots << this.slotShift));
+  }
+
   phaseCost({ addresses, mask, maskHigh }: Lanes, phase: Uint8Array): number {
     const { depths, words, hints, slots, slotShift } = this;
     const slotMask = (slots & (slots - 1)) === 0 ? slots - 1 : 0;

@@ -13,7 +13,7 @@ interface Moved extends Pick<Stream, 'array' | 'direction'> {
 
 /**
  * The distinct sectors that a launch reads and writes, or nothing if it has no global access. Lanes whose
- * addresses are unknown count with the bytes that they want. An array must belong to one of the recorders only.
+ * addresses are unknown count with the bytes that they want, up to the size of their array. An array must belong to one of the recorders only.
  */
 export function footprintOf(recorders: readonly Recorder[]): Footprint | undefined {
   const streams = recorders.flatMap((recorder) => recorder.streams());
@@ -27,12 +27,19 @@ export function footprintOf(recorders: readonly Recorder[]): Footprint | undefin
     const unused = Math.max(0, bytes - sector * sum(tallies, (tally) => tally.ideal()));
     return { array, direction, bytes, burstBytes, blockBytes: Math.max(bytes, blockBytes), unused, exact };
   });
-  const unknown = streams.map(({ direction, tallies }) => {
-    const bytes = roundUp(
+  const unknown = streams.map(({ direction, tallies }, i) => {
+    const wanted = roundUp(
       sum(tallies, (tally) => tally.unknownBytes()),
       sector,
     );
-    return { direction, bytes, burstBytes: bytes, blockBytes: bytes };
+    const whole = roundUp(tallies[0].site.arrayBytes ?? Infinity, sector);
+    const bytes = Math.max(0, Math.min(wanted, whole - known[i].bytes));
+    return {
+      direction,
+      bytes,
+      burstBytes: bytes,
+      blockBytes: Math.min(wanted, whole * tallies[0].recorder.blocks),
+    };
   });
 
   const arrays = [...groupBy(known, ({ array }) => array)];

@@ -43,6 +43,9 @@ export function extraBytesOf(layout: Layout, arrayBytes: number): number {
   return roundUp(arrayBytes, layout.chunkBytes << layout.bits) - arrayBytes;
 }
 
+const MOST_TRIALS = 150_000;
+const SCREENING_TRIALS = 64;
+
 interface Trial extends RecordedRequest {
   banks: BankCounter;
   /** How often the launch makes this request. */
@@ -62,6 +65,7 @@ export class LayoutSearch {
   private readonly warpSize: number;
   private readonly trials: Trial[];
   private readonly moved = emptyLanes();
+  private tried = 0;
 
   constructor(tallies: readonly Tally[], elementBytes: number) {
     const { rules, warpSize } = tallies[0].recorder;
@@ -117,19 +121,31 @@ export class LayoutSearch {
   /** The first of the layouts with the fewest wavefronts, if it is better than the present one. */
   best<L extends Layout>(layouts: readonly L[]): Scored<L> | undefined {
     let best: Scored<L> | undefined;
-    for (const layout of layouts) {
+    const candidates = this.promisingFirst(layouts);
+    this.tried = 0;
+    for (const layout of candidates) {
       const toBeat = (best?.excess ?? this.excess) * (1 - 1e-9);
-      if (toBeat === 0) break;
-      const excess = this.excessOf(layout, toBeat);
+      if (toBeat === 0 || this.tried > MOST_TRIALS) break;
+      const excess = this.excessOf(layout, this.trials, toBeat);
       if (excess < toBeat) best = { layout, excess };
     }
     return best;
   }
 
-  private excessOf(layout: Layout, enough: number): number {
+  /** Where there are too many requests to try every layout on all of them, a few put the layouts in order. */
+  private promisingFirst<L extends Layout>(layouts: readonly L[]): readonly L[] {
+    if (layouts.length * this.trials.length <= MOST_TRIALS) return layouts;
+    const step = Math.ceil(this.trials.length / SCREENING_TRIALS) | 1;
+    const few = this.trials.filter((_, i) => i % step === 0);
+    const scored = layouts.map((layout) => ({ layout, excess: this.excessOf(layout, few, Infinity) }));
+    return scored.sort((a, b) => a.excess - b.excess).map(({ layout }) => layout);
+  }
+
+  private excessOf(layout: Layout, trials: readonly Trial[], enough: number): number {
     const { moved, warpSize } = this;
     let excess = 0;
-    for (const { lanes, banks, weight } of this.trials) {
+    for (const { lanes, banks, weight } of trials) {
+      this.tried++;
       for (let lane = 0; lane < warpSize; lane++)
         moved.addresses[lane] = placed(layout, lanes.addresses[lane]);
       moved.mask = lanes.mask;

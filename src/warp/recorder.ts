@@ -34,6 +34,8 @@ export interface Stream {
   blockBytes: number;
 }
 
+const BLOCKS = 0;
+
 /** Keeps the counts of a launch, and scales them up from the blocks and iterations that it chooses to run. */
 export class Recorder {
   /** Of the part that is running, and at the end, of the launch. */
@@ -43,7 +45,7 @@ export class Recorder {
   sampled = false;
   readonly warpSize: number;
 
-  private reserved = 0;
+  private reserved = BLOCKS + 1;
   private readonly globals: Tally[] = [];
   /** For each array and direction: its places in `globals`, and its counter of `blockBytes`. */
   private readonly members = new Map<
@@ -96,6 +98,7 @@ export class Recorder {
     const partOf = (block: Dim3): Part => {
       this.block = block;
       const part = this.apart(() => runBlock(block));
+      part.counts[BLOCKS]++;
       this.countBlockBytes(part);
       blocksRun++;
       if (blocksRun > 1) progress?.(blocksRun, Math.max(blocksRun, planned));
@@ -168,6 +171,10 @@ export class Recorder {
       regions: sites.flatMap((site) => this.touched[site] ?? []),
       blockBytes: Math.round(this.counts[counter]),
     }));
+  }
+
+  get blocks(): number {
+    return Math.max(1, Math.round(this.counts[BLOCKS]));
   }
 
   get sector(): number {

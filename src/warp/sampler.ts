@@ -16,6 +16,8 @@ const GOLDEN = 0.6180339887498949;
 /** Neighbours that show the alignment of nearly any rows. The window grows only if they show no period. */
 const USUAL_WINDOW = 128;
 const MOST_PROBES = 24;
+/** Below this limit, each index is too dear to run on suspicion alone. */
+const ROOMY = 16;
 
 /** Divides a limit on points among nested axes, so that short axes run in full and leave more for the rest. */
 export function axisLimits(extents: readonly number[], limit: number): number[] {
@@ -55,14 +57,25 @@ export function chooseIndices(
   const room = Math.min(extent - 1 - anchor, Math.max(12, limit / 2));
   let window = Math.floor(Math.min(room, USUAL_WINDOW, Math.max(limit / 3, alike ? 0 : 3)));
   let period = periodOf(countsAt, anchor, window);
-  while (period === undefined && 2 * window <= room) period = periodOf(countsAt, anchor, (window *= 2));
+  while (period === undefined && window < Math.floor(room))
+    period = periodOf(countsAt, anchor, (window = Math.floor(Math.min(room, 2 * window))));
 
-  const size = period ?? 1;
+  // A guard may have cut the work short before the window, or in it.
+  const doubtful = !alike && limit >= ROOMY && (period ?? 1) === 1;
+  const start = Array.from({ length: doubtful ? Math.min(window, USUAL_WINDOW / 2) : 0 }, (_, i) => 1 + i);
+  const early = doubtful ? periodOf(countsAt, 1, start.length) : undefined;
+  const size = Math.max(period ?? 1, early ?? 1);
   const near = window < 3 ? [] : [anchor, anchor + size, anchor + window - size];
   const known = size === 1 ? first : [0, ...scattered(extent, Math.ceil(probes / size)), extent - 1];
-  const edges = limit >= 16 && size === 1 ? [1, extent - 2] : [];
-  const weights = interpolated(extent, size, [...known, ...near, ...edges], limit / 2, countsAt);
-  return weights ? { weights, period: size } : { weights: stratified(extent, limit, seed) };
+  const edges = limit >= ROOMY && size === 1 ? [1, ...start, extent - 2] : [];
+  const explained = period !== undefined || early !== undefined;
+  const affordable = limit >= ROOMY && extent <= 2 * limit;
+  const weights =
+    (explained || !affordable) &&
+    interpolated(extent, size, [...known, ...near, ...edges], limit / 2, countsAt);
+  if (weights) return { weights, period: size };
+  if (!affordable) return { weights: stratified(extent, limit, seed) };
+  return { weights: new Map(Array.from({ length: extent }, (_, index) => [index, 1])), period: 1 };
 }
 
 /** The first block, one inside and the last: those that every sample has. */

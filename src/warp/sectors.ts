@@ -39,6 +39,11 @@ export class SectorCounter implements Runs {
     return this.granules(this.rule.sector);
   }
 
+  /** What a request could cost at most, were its lanes anywhere in an array of this size. */
+  mostWithin(bytes: number): number {
+    return Math.ceil(bytes / this.rule.sector);
+  }
+
   /** An insertion sort, since addresses mostly ascend already. Returns the number of active lanes. */
   private sort({ addresses, mask, maskHigh }: Lanes): number {
     const { sorted, warpSize } = this;

@@ -153,10 +153,12 @@ export class Tally {
     const { mask, maskHigh } = request;
     if (mask !== this.unknown.mask || maskHigh !== this.unknown.maskHigh) {
       const lanes = this.copyOf(request);
-      const figures = [FAR_APART, 0].flatMap((stride) => [
-        this.costOf(spreadBy(lanes, stride)),
-        this.counter.ideal,
-      ]);
+      const { arrayBytes = Infinity } = this.site;
+      const figures = [FAR_APART, 0].flatMap((stride) => {
+        const cost = this.costOf(spreadBy(lanes, stride));
+        const most = this.counter.mostWithin(arrayBytes);
+        return [Math.min(cost, most), Math.min(this.counter.ideal, most)];
+      });
       this.unknown = { mask, maskHigh, figures };
     }
     const active = bitCount(mask & this.rowMask) + bitCount(maskHigh);

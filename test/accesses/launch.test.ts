@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { simulateAccesses } from '../../src/accesses/simulate.js';
+import { findGpu } from '../../src/gpu/catalog.js';
 import type { Kernel } from '../../src/kernel/kernel.js';
 import { granulesOf, plainSectors } from '../warp/reference.js';
 import { simulate } from './simulate.js';
@@ -129,6 +131,24 @@ test('a launch agrees with running every thread', () => {
   );
 });
 
+test.each([
+  [2518, 2498, 210],
+  [2123, 2123, 26],
+])('a sample of rows %i apart, cut at %i by %i, has the totals of every block', (pitch, width, height) => {
+  const kernel: Kernel = {
+    name: 'k',
+    block: [32, 1, 1],
+    grid: [79, 159, 1],
+    global: ARRAYS,
+    let: XY,
+    accesses: [{ load: `a[y * ${pitch} + x]`, if: `x > 0 && x < ${width} && y < ${height}` }],
+  };
+  const [sampled, exact] = [false, true].map((exact) => simulateAccesses(kernel, findGpu('h100'), { exact }));
+  const { requests, sectors, idealSectors } = exact.accesses[0];
+  expect(sampled.accesses[0]).toMatchObject({ requests, sectors, idealSectors, caveats: ['sampled'] });
+  expect(sampled.footprint?.readBytes).toBe(exact.footprint?.readBytes);
+});
+
 describe('traffic', () => {
   const n = 8192;
   const square: Partial<Kernel> = {
@@ -222,6 +242,17 @@ describe('traffic', () => {
       [1, 4],
     ]);
   });
+});
+
+test('a small table bounds what data can cost', () => {
+  const { accesses, footprint } = simulate({
+    grid: [1000, 1, 1],
+    global: ['float table[32]', 'int* at'],
+    shared: ['int bins[256]'],
+    accesses: [{ load: 'table[at[lane]]' }, { load: 'bins[at[lane]]' }],
+  });
+  expect(accesses.map(({ worst }) => worst)).toMatchObject([{ sectors: 4000 }, { wavefronts: 8000 }]);
+  expect(footprint).toMatchObject({ readBytes: 128, blockReadBytes: 128_000 });
 });
 
 describe('divergence', () => {
