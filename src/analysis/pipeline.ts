@@ -101,10 +101,11 @@ export class Pipeline {
     if (this.executed()) this.estimate();
     const inFlight = this.facts.estimate?.bytesInFlight;
     if (inFlight) this.facts.kernel = { bytesInFlight: Math.round(inFlight), ...this.facts.kernel };
-    this.need('bytes', ...(gpu.sm ? (['block', 'bytesInFlight'] as const) : []));
     const { bytes, bytesInFlight, transferBytes } = this.facts.kernel;
+    this.need('bytes');
     if (this.options.sections?.length !== 1 && (bytes ?? bytesInFlight ?? transferBytes) === undefined)
       return;
+    if (gpu.sm) this.need('block', 'bytesInFlight');
     this.facts.bandwidth = bandwidth(gpu, { ...this.facts.kernel, resident: this.resident() });
   }
 

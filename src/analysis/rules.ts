@@ -4,7 +4,13 @@ import type { Facts, Rule } from '../findings/facts.js';
 import type { Draft, Finding } from '../findings/finding.js';
 import { launchFailures, optIns, partialWarps } from '../findings/launch.js';
 import { notModelled } from '../findings/not-modelled.js';
-import { bytesInFlight, lowOccupancy, tinyBlocks, waveTail } from '../findings/parallelism.js';
+import {
+  bytesInFlight,
+  launchOverhead,
+  lowOccupancy,
+  tinyBlocks,
+  waveTail,
+} from '../findings/parallelism.js';
 import { rank } from '../findings/ranking.js';
 import { aboveRoof } from '../findings/roof.js';
 import { spills } from '../findings/spills.js';
@@ -19,7 +25,17 @@ const RULES: Readonly<Record<Section, readonly Rule[]>> = {
   roofline: [aboveRoof, notModelled, slowFp64, unconfirmedFigures],
   bandwidth: [launchFailures, aboveRoof, unconfirmedFigures],
   accesses: [...ACCESS_RULES, notModelled],
-  time: [notModelled, waveTail, lowOccupancy, tinyBlocks, bytesInFlight, slowFp64, narrowerType, tensorCores],
+  time: [
+    notModelled,
+    waveTail,
+    lowOccupancy,
+    tinyBlocks,
+    launchOverhead,
+    bytesInFlight,
+    slowFp64,
+    narrowerType,
+    tensorCores,
+  ],
 };
 
 /** The findings of these sections, the most important first. */

@@ -2,7 +2,7 @@ import type { Gpu } from '../gpu/gpu.js';
 import type { Work } from '../kernel/kernel.js';
 import { maxBy, sum } from '../language/arithmetic.js';
 import type { Dtype } from '../language/dtype.js';
-import { formatFlopRate, formatNumber } from '../language/format.js';
+import { formatFlopRate, formatNumber, formatSeconds } from '../language/format.js';
 import { findPeak, type Peak, peakName, type WorkKind } from '../model/peak.js';
 import { type Execution, isExecution } from '../ptx/execution.js';
 import type { Facts } from './facts.js';
@@ -114,14 +114,16 @@ export function tensorCores(facts: Facts): Draft[] {
   if (!tensor || tensor.flopsPerSecond < 1.5 * part.peak.flopsPerSecond) return [];
   if (execution && !multipliesLoadedValues(execution)) return [];
   const rates = `${formatFlopRate(tensor.flopsPerSecond)} (${peakName(tensor)}), against ${formatFlopRate(part.peak.flopsPerSecond)} now`;
-  return [
-    {
-      rule: 'tensor-cores',
-      severity: 'note',
-      onlyIfSaves: WORTH_THE_PRECISION / 2,
-      message: `${execution ? 'The arithmetic looks like a matrix product, which tensor cores run' : 'If the arithmetic is a matrix product, tensor cores run it'} at ${rates}.`,
-      fix: `Call the vendor's GEMM library, or use its matrix instructions (tl.dot in Triton)${dtype === 'tf32' ? '. TF32 keeps 10 bits of the mantissa' : ''}.`,
-      remedy: moved(part, { dtype, unit: 'tensor' }),
-    },
-  ];
+  const fix = `Call the vendor's GEMM library, or use its matrix instructions (tl.dot in Triton)${dtype === 'tf32' ? '. TF32 keeps 10 bits of the mantissa' : ''}.`;
+  const note = { rule: 'tensor-cores', severity: 'note', fix } as const;
+  if (!execution) {
+    const message = `If the arithmetic is a matrix product, tensor cores run it at ${rates}.`;
+    return [
+      { ...note, message, onlyIfSaves: WORTH_THE_PRECISION, remedy: moved(part, { dtype, unit: 'tensor' }) },
+    ];
+  }
+  // That is another kernel, with other loads, so the model of this one cannot price it.
+  const least = Math.max(roofline.memorySeconds, part.work.flops / tensor.flopsPerSecond);
+  const message = `The arithmetic looks like a matrix product, which tensor cores run at ${rates}. Its bound would be ${formatSeconds(least)}.`;
+  return [{ ...note, message }];
 }

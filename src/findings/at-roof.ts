@@ -2,7 +2,7 @@ import type { Facts } from './facts.js';
 import type { Finding } from './finding.js';
 
 /** The best library kernels reach about 80% of a published tensor peak, and 90% of the others. */
-const NEAR = { tensor: 0.65, other: 0.8 };
+const NEAR = { tensor: 0.65, other: 0.75 };
 
 /** A descriptor's FLOPs and bytes alone cannot show it, since the estimate then takes the kernel to be good. */
 export function isAtRoof(

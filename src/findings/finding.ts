@@ -10,6 +10,7 @@ export const RULES = {
   'low-occupancy': 'Too few warps are resident',
   'wave-tail': 'The last wave leaves SMs idle',
   'tiny-blocks': 'The blocks are too small to be worth starting',
+  'launch-overhead': 'The kernel is too short to be worth a launch of its own',
   'partial-warp': 'The block is not a whole number of warps',
   'bytes-in-flight': 'Too few bytes are in flight to hide memory latency',
   'bank-conflict': 'A shared-memory access has bank conflicts',

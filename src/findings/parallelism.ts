@@ -24,7 +24,37 @@ const LOW_OCCUPANCY = 0.25;
 const USUAL_BLOCK = 256;
 const WIDEST_BATCH = 64;
 
+/** More warps or loads in flight are offered only when latency alone takes this share of the time. */
+const LATENCY_MATTERS = 0.4;
+/** In launch overheads: a kernel that starts, loads and stores takes about this long. */
+const SHORTEST_KERNEL = 2.5;
+
 const OFFER = { severity: 'warning', onlyIfSaves: WORTH_TRYING } as const;
+
+function hidesLatency({ estimate }: Facts): boolean {
+  return (
+    estimate !== undefined && (estimate.time.terms.latency ?? 0) < LATENCY_MATTERS * estimate.time.seconds
+  );
+}
+
+/** The part of the measured time that a better launch could shorten. */
+function runningSeconds({ gpu, kernel: { measured } }: Facts): number | undefined {
+  return measured && Math.max(0, measured - SHORTEST_KERNEL * calibrationOf(gpu).launchOverhead);
+}
+
+export function launchOverhead(facts: Facts): Draft[] {
+  const { gpu, kernel, estimate } = facts;
+  if (!gpu.sm || (kernel.measured ? runningSeconds(facts) !== 0 : estimate?.time.bottleneck !== 'launch'))
+    return [];
+  return [
+    {
+      rule: 'launch-overhead',
+      severity: 'note',
+      message: `The kernel is so short that its launch, about ${formatSeconds(calibrationOf(gpu).launchOverhead)}, is much of its time.`,
+      fix: 'Fuse it with a neighbour, or give it more work. Outside a CUDA graph, launches cost several times as much.',
+    },
+  ];
+}
 
 /** Fewer blocks than SMs. Splitting the work up also hides latency, which an even last wave does not. */
 function idleSms({
@@ -61,9 +91,10 @@ export function waveTail(facts: Facts): Draft[] {
         message: `The last wave of ${plural(blocks, 'block')} fills ${formatCount(tailBlocks)} of ${formatCount(slots)} ${bySlot ? 'slots' : 'SMs'}, so the waves are ${formatShare(efficiency)} efficient.`,
         fix: `Choose a tile size that gives ${formatList(grids, 'or')} blocks, or many smaller ones.`,
       };
-  const { measured } = kernel;
+  const seconds = estimate ? undefined : (runningSeconds(facts) ?? NaN) * (1 - efficiency);
   const saving =
-    !estimate && measured ? { seconds: measured * (1 - efficiency), share: 1 - efficiency } : undefined;
+    seconds !== undefined && kernel.measured ? { seconds, share: seconds / kernel.measured } : undefined;
+  if (saving && saving.share < WORTH_TRYING) return [];
   return [
     defined({
       rule: 'wave-tail',
@@ -78,7 +109,8 @@ export function waveTail(facts: Facts): Draft[] {
 
 export function lowOccupancy(facts: Facts): Draft[] {
   const { gpu, kernel, occupancy, waves, estimate } = facts;
-  if (!gpu.sm || !kernel.block || !occupancy || occupancy.failure || idleSms(facts)) return [];
+  if (!gpu.sm || !kernel.block || !occupancy || occupancy.failure || idleSms(facts) || hidesLatency(facts))
+    return [];
   const { blocksPerSm, warpsPerSm, maxWarpsPerSm, next, ratio } = occupancy;
   if (waves?.slots && waves.blocks <= waves.slots / 2 && estimate) {
     const warps = ceilDiv(waves.blocks, waves.sms) * warpsPerBlock(gpu.sm, volume(kernel.block));
@@ -115,22 +147,22 @@ export function lowOccupancy(facts: Facts): Draft[] {
 }
 
 export function tinyBlocks({ gpu, kernel, occupancy, waves, estimate }: Facts): Draft[] {
-  const { block, grid, smem = 0, dynamicSmem = 0 } = kernel;
+  const { block, grid, measured, smem = 0, dynamicSmem = 0 } = kernel;
   if (!block || !grid || !waves || occupancy?.failure) return [];
   const [threads, blocks] = [volume(block), volume(grid)];
   const factor = Math.floor(USUAL_BLOCK / threads);
+  const starting = blocks * calibrationOf(gpu).blockInterval;
+  const startBound = starting >= 0.75 * (estimate?.time.seconds ?? measured ?? Infinity);
   const capped = occupancy?.limiters.includes('blocks') && occupancy.ratio < 1;
-  if (factor < 2 || blocks / factor < waves.sms || (!estimate && !capped)) return [];
-  const starting = estimate?.time.bottleneck === 'block-rate';
-  const cost = starting
-    ? `Starting ${plural(blocks, 'block')} of ${plural(threads, 'thread')} takes ${formatSeconds(blocks * calibrationOf(gpu).blockInterval)}, whatever they do.`
-    : `Blocks of ${plural(threads, 'thread')} are too small to keep an SM full.`;
+  if (factor < 2 || blocks / factor < waves.sms || !(startBound || capped)) return [];
   return [
     {
       rule: 'tiny-blocks',
       ...OFFER,
-      message: cost,
-      fix: `Use ${plural(ceilDiv(blocks, factor), 'block')} of ${threads * factor} threads${starting ? ', or give each thread several elements' : ''}.`,
+      message: startBound
+        ? `Starting ${plural(blocks, 'block')} of ${plural(threads, 'thread')} takes ${formatSeconds(starting)}, whatever they do.`
+        : `Blocks of ${plural(threads, 'thread')} are too small to fill an SM.`,
+      fix: `Use ${plural(ceilDiv(blocks, factor), 'block')} of ${threads * factor} threads${startBound ? ', or give each thread several elements' : ''}.`,
       remedy: {
         kind: 'kernel',
         changes: {
@@ -145,11 +177,12 @@ export function tinyBlocks({ gpu, kernel, occupancy, waves, estimate }: Facts): 
 }
 
 /** Four times the bytes. A grid of many waves shrinks to match, since each thread then does four times the work. */
-export function bytesInFlight({ kernel, waves, estimate }: Facts): Draft[] {
+export function bytesInFlight(facts: Facts): Draft[] {
+  const { kernel, waves, estimate } = facts;
   const now = estimate?.bytesInFlight;
-  if (!now || now >= WIDEST_BATCH || !waves) return [];
+  if (!now || now >= WIDEST_BATCH || !waves || hidesLatency(facts)) return [];
   const wanted = Math.min(WIDEST_BATCH, 4 * 2 ** Math.round(Math.log2(now)));
-  const manyWaves = (waves.exact ?? 0) >= 8 && estimate.time.terms['block-rate'];
+  const manyWaves = (waves.exact ?? 0) >= 8;
   const staged = (kernel.smem ?? 0) + (kernel.dynamicSmem ?? 0) >= volume(kernel.block ?? [1, 1, 1]) * 8;
   const how = staged
     ? 'load the next tile before working on this one (cp.async, or double buffering)'

@@ -131,7 +131,9 @@ function run(
   const kernel = remedied(launch.kernel, remedy);
   const placement = placementOf(gpu, kernel);
   const fixed = new Set(remedy?.kind === 'accesses' ? remedy.accesses : []);
-  const pricing = { gpu, kernel, caches: cachesOf(gpu, kernel, placement), outlook, fixed };
+  // Reuse was traced in the blocks as they are, so other blocks keep the caches of these.
+  const cached = remedy?.kind === 'kernel' && remedy.changes.grid ? launch.kernel : kernel;
+  const pricing = { gpu, kernel, caches: cachesOf(gpu, cached, placementOf(gpu, cached)), outlook, fixed };
   const described = (): Usage => descriptorUsage(pricing, work, profile ? undefined : simulation, placement);
   const executed =
     profile &&

@@ -1,4 +1,6 @@
 import type { Result } from '../../analysis/result.js';
+import type { Finding } from '../../findings/finding.js';
+import { sum } from '../../language/arithmetic.js';
 import { capitalise, formatSeconds, formatShare, plural } from '../../language/format.js';
 import { bandwidthView } from './bandwidth.js';
 import { banksView } from './banks.js';
@@ -55,17 +57,29 @@ function columnsFor(results: readonly Result[]): Column<Result>[] {
   const saving = ({ findings }: Result): number =>
     Math.max(0, ...findings.map((each) => (each.severity === 'warning' && each.saving?.share) || 0));
   const estimated = results.some(({ time }) => time);
+  const repeated = results.some(({ kernel }) => (kernel.launches ?? 1) > 1);
   return [
     { title: 'Calls', cell: ({ kernel }) => kernel.launches?.toString() },
     {
       title: 'Measured',
       cell: (result) => result.kernel.measured !== undefined && formatSeconds(result.kernel.measured),
     },
+    { title: 'Total', cell: (result) => repeated && formatSeconds(totalSeconds(result)) },
     ...(estimated ? timeView.columns : []),
     ratio,
-    ...(estimated ? [] : [waves]),
+    ...(estimated || repeated ? [] : [waves]),
     { title: 'To gain', cell: (result) => saving(result) > 0 && `${Math.round(100 * saving(result))}%` },
   ];
+}
+
+/** For the launches of one run, as a profile has them. */
+function longestThree(results: readonly Result[]): string | undefined {
+  if (results.length <= 3 || results.some(({ kernel, gpu }) => !kernel.launches || gpu !== results[0].gpu))
+    return undefined;
+  const total = sum(results, totalSeconds);
+  return total > 0
+    ? `The first three take ${formatShare(sum(results.slice(0, 3), totalSeconds) / total)} of the ${formatSeconds(total)} in all.`
+    : undefined;
 }
 
 function legend(results: readonly Result[]): string {
@@ -75,7 +89,10 @@ function legend(results: readonly Result[]): string {
   const some = (caveat: Parameters<typeof count>[0], state: string): string | false =>
     count(caveat) > 0 && `${plural(count(caveat), 'estimate is', 'estimates are')} ${state}.`;
   return sentences(
-    timed && 'Times are per launch, and the gain is that of the best single fix.',
+    timed &&
+      results.some(({ findings }) => findings.some(({ saving }) => saving)) &&
+      'The gain is that of the best single fix.',
+    longestThree(results),
     some('uncalibrated', 'for a GPU without a calibration'),
     some('partial', 'for only a part of the work'),
     some('data-dependent', 'uncertain, since data decides addresses or branches'),
@@ -100,24 +117,32 @@ function fullReport(result: Result, view: View): string[] {
   return paragraphs(
     [...headline(result, answer, view), ...wrap(timeView.reason(result))],
     timeView.details?.(result, view),
-    findings(result, view),
+    findingsOf(result, view),
     sections.flatMap((section) => summary(section, result, view, brief && section !== countsView)),
     gapLines([result], view),
   );
 }
 
-function findings({ findings, kernel }: Result, view: View): string[] {
-  const hidden = view.details
-    ? []
-    : [
-        ...findings.filter(({ severity }) => severity === 'warning').slice(MOST_WARNINGS),
-        ...findings.filter(({ severity }) => severity === 'note').slice(MOST_NOTES),
-      ];
+/** A branch that costs nothing, such as `if (lane == 0)`, is in nearly every good kernel. */
+function worthShowing(findings: readonly Finding[]): Finding[] {
+  const of = (severity: Finding['severity']): Finding[] =>
+    findings.filter((each) => each.severity === severity && !(each.harmless && each.rule === 'divergence'));
+  const shown = [
+    ...of('error'),
+    ...of('warning').slice(0, MOST_WARNINGS),
+    ...of('note').slice(0, MOST_NOTES),
+  ];
+  return findings.filter((finding) => shown.includes(finding));
+}
+
+function findingsOf({ findings, kernel }: Result, view: View): string[] {
+  const shown = view.details ? findings : worthShowing(findings);
+  const rest = findings.length - shown.length;
   return [
-    ...findings.flatMap((finding) =>
-      hidden.includes(finding) ? [] : findingLines(finding, view, undefined, kernel.launches),
-    ),
-    ...(hidden.length > 0 ? [`${plural(hidden.length, 'more finding')}: see --details.`] : []),
+    ...shown.flatMap((finding) => findingLines(finding, view, undefined, kernel.launches)),
+    ...(rest > 0
+      ? [`${plural(rest, shown.length > 0 ? 'more finding' : 'minor finding')}: see --details.`]
+      : []),
   ];
 }
 

@@ -20,7 +20,6 @@ const NEXT_STEPS: Partial<Record<Bottleneck, string>> = {
   special: 'Take fewer divisions, roots and exponentials, or their approximate forms.',
   latency: 'Give each thread more independent work between waits and barriers.',
   'block-rate': 'Launch fewer blocks, and give each more work.',
-  launch: 'Fuse it with a neighbour, or give it more work.',
 };
 
 export const timeView: SectionView = {
@@ -66,7 +65,8 @@ function comparison({ roofline, kernel }: Result, { seconds, best, worst }: Time
 function trust({ gpuName }: Result, { caveats = [] }: Time): string {
   return sentences(
     caveats.includes('partial') && 'It leaves out a part of the work, so expect more.',
-    caveats.includes('uncalibrated') && `It is uncalibrated: nobody has run the probes on ${gpuName}.`,
+    caveats.includes('uncalibrated') &&
+      `It is uncalibrated: the spec of ${gpuName} has no measured constants.`,
   );
 }
 
@@ -74,7 +74,7 @@ function nextStep({ findings, roofline, counts }: Result, { atRoof, bottleneck }
   if (atRoof)
     return `Only ${roofline?.bound === 'memory' ? 'fewer bytes (a narrower type, or fusion) make' : 'less or narrower arithmetic makes'} it much faster.`;
   const unadvised = findings.every(({ severity }) => severity === 'note');
-  return unadvised && (counts ?? bottleneck === 'launch') ? NEXT_STEPS[bottleneck] : undefined;
+  return unadvised && counts ? NEXT_STEPS[bottleneck] : undefined;
 }
 
 function details({ time }: Result, view: View): string[] {
@@ -96,5 +96,5 @@ function details({ time }: Result, view: View): string[] {
     terms,
     view,
   );
-  return [...lines, ...wrap(time.assumptions.join(' '), '  Assumes: ', '    ')];
+  return [...lines, ...wrap(time.assumptions.join(' '), '  Assumptions: ', '    ')];
 }
