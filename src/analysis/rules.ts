@@ -1,5 +1,6 @@
 import { ACCESS_RULES } from '../findings/accesses.js';
 import { narrowerType, slowFp64, tensorCores } from '../findings/arithmetic.js';
+import { withoutCopies } from '../findings/copies.js';
 import type { Facts, Rule } from '../findings/facts.js';
 import type { Draft, Finding } from '../findings/finding.js';
 import { launchFailures, optIns, partialWarps } from '../findings/launch.js';
@@ -44,7 +45,7 @@ export function findingsOf(facts: Facts, sections: readonly Section[]): Finding[
   const drafts: Draft[] = unique(sections.flatMap((section) => RULES[section])).flatMap((rule) =>
     rule(facts),
   );
-  return rank(drafts, facts.estimate).map((finding) =>
+  return rank(withoutCopies(drafts, origin?.ptx?.file), facts.estimate).map((finding) =>
     defined({ ...finding, location: finding.location ?? source ?? origin?.location }),
   );
 }

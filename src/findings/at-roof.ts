@@ -1,8 +1,12 @@
+import type { Bottleneck } from '../model/time/time.js';
 import type { Facts } from './facts.js';
 import type { Finding } from './finding.js';
 
 /** The best library kernels reach about 80% of a published tensor peak, and 90% of the others. */
 const NEAR = { tensor: 0.65, other: 0.75 };
+
+/** A launch that these limit comes near the roofline only by chance, since the roofline takes a cold cache. */
+const OFF_THE_ROOF: readonly Bottleneck[] = ['launch', 'block-rate', 'latency'];
 
 /** A descriptor's FLOPs and bytes alone cannot show it, since the estimate then takes the kernel to be good. */
 export function isAtRoof(
@@ -10,6 +14,7 @@ export function isAtRoof(
   findings: readonly Finding[],
 ): boolean {
   if (!roofline || !estimate || estimate.time.caveats?.includes('partial')) return false;
+  if (OFF_THE_ROOF.includes(estimate.time.bottleneck)) return false;
   const seconds =
     kernel.measured ?? (simulation?.footprint && (estimate.time.worst ?? estimate.time.seconds));
   const onTensorCores = roofline.bound === 'compute' && roofline.peak.unit === 'tensor';

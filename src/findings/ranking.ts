@@ -39,7 +39,8 @@ function judged(finding: Finding, share: number, estimate: Estimate, hiddenShare
       message: `${finding.message} It will matter once the other accesses are fixed.`,
     };
   if (share >= HARMLESS) return { ...finding, saving, severity: 'note' };
-  const message = `${finding.message} It is harmless here: the kernel is bound by ${BOTTLENECKS[estimate.time.bottleneck]}.`;
+  const cost = share < 0.01 ? 'under 1%' : `about ${Math.round(100 * share)}%`;
+  const message = `${finding.message} It is harmless here: it costs ${cost}, and the kernel is bound by ${BOTTLENECKS[estimate.time.bottleneck]}.`;
   return { ...finding, saving, severity: 'note', harmless: true, message };
 }
 

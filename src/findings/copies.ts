@@ -1,0 +1,47 @@
+import { plural } from '../language/format.js';
+import { groupBy } from '../language/records.js';
+import type { Remedy } from '../model/time/remedy.js';
+import type { Draft } from './finding.js';
+
+/** What the copies of one fault have in common. Anything else is only like itself. */
+function likenessOf(draft: Draft, ptxFile: string): string | Draft {
+  const { rule, remedy, location } = draft;
+  if (location?.file !== ptxFile) return draft;
+  if (remedy?.kind === 'branches') return rule;
+  if (remedy?.kind !== 'accesses') return draft;
+  const [{ op, array, width }] = remedy.accesses;
+  return `${rule} ${op} ${width} ${array}`;
+}
+
+function joined(remedies: Remedy[]): Remedy {
+  const [first] = remedies;
+  if (first.kind === 'accesses')
+    return {
+      ...first,
+      accesses: remedies.flatMap((each) => (each.kind === 'accesses' ? each.accesses : [])),
+    };
+  return {
+    kind: 'branches',
+    branches: remedies.flatMap((each) => (each.kind === 'branches' ? each.branches : [])),
+  };
+}
+
+/**
+ * PTX without line information has each unrolled copy of an access on a line of its own. One fix removes them
+ * all, and priced one by one each would look harmless.
+ */
+export function withoutCopies(drafts: readonly Draft[], ptxFile: string | undefined): readonly Draft[] {
+  if (ptxFile === undefined) return drafts;
+  return [...groupBy(drafts, (draft) => likenessOf(draft, ptxFile)).values()].map(([lead, ...rest]) => {
+    if (rest.length === 0) return lead;
+    const others =
+      lead.remedy?.kind === 'accesses'
+        ? plural(rest.length, 'more access', 'more accesses') + ' to the same array'
+        : plural(rest.length, 'more branch', 'more branches');
+    return {
+      ...lead,
+      message: `${lead.message} This finding also covers ${others}; -lineinfo would name their source lines.`,
+      remedy: joined([lead, ...rest].flatMap(({ remedy }) => remedy ?? [])),
+    };
+  });
+}
