@@ -3,7 +3,7 @@ description: Holds GPU kernels to their budgets and to a baseline, on a runner w
 branding: { icon: cpu, color: green }
 inputs:
   args:
-    description: Inputs and flags for "gpuperf check", quoted as in a shell. None are needed with a gpuperf.yaml.
+    description: Inputs and flags for "gpuperf check", quoted as in a shell. None are needed with a gpuperf.yaml. A --format replaces the annotations and the summary.
     default: ''
   working-directory:
     description: The folder that holds gpuperf.yaml.
@@ -27,5 +27,6 @@ runs:
         args=()
         while IFS= read -r arg; do [ -z "$arg" ] || args+=("$arg"); done <<< "$(xargs printf '%s\n' <<< "$ARGS" || echo --unbalanced-quotes)"
         check() { node "$GITHUB_ACTION_PATH/bin/gpuperf.cjs" check ${args[@]+"${args[@]}"} "$@"; }
+        case " $ARGS" in *' --format'* | *' --json'*) check; exit ;; esac
         check --format markdown >> "$GITHUB_STEP_SUMMARY" 2> /dev/null || true
         check --format github

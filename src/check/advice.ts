@@ -10,7 +10,8 @@ import { LIMITER_NAMES, warpsPerBlock } from '../model/residency.js';
 import { BOTTLENECKS } from '../model/time/time.js';
 import type { BaselineEntry } from './baseline.js';
 import { type FigureName, FIGURES } from './figures.js';
-import { READERS, type Sample } from './readings.js';
+import type { Sample } from './reading.js';
+import { READERS } from './readings.js';
 import type { Verdict } from './verdict.js';
 
 /** A figure that fails, and the `target` at which it would pass. */
@@ -30,8 +31,8 @@ export function adviceFor(name: FigureName, breach: Breach): Advice {
 }
 
 const ADVISERS: Readonly<Record<FigureName, (breach: Breach) => Advice>> = {
-  registers: ({ target }) => ({
-    fix: `Keep fewer values live, or cap them with __launch_bounds__ or -maxrregcount=${target}, which may spill.`,
+  registers: () => ({
+    fix: 'Keep fewer values live, or make the compiler use fewer with __launch_bounds__, which may spill.',
   }),
   smem: ({ result: { kernel } }) => ({
     cause: `${formatSize(kernel.smem ?? 0)} is static and ${formatSize(kernel.dynamicSmem ?? 0)} dynamic.`,
@@ -110,9 +111,9 @@ function residency(breach: Breach, blocks: number): Advice {
 }
 
 /** What has grown since the baseline. */
-function growth({ result, entry }: Breach): string | undefined {
+function growth({ job, result, entry }: Breach): string | undefined {
   const grown = (['registers', 'smem'] as const).flatMap((name) => {
-    const [before, now] = [entry?.[name], READERS[name](result).samples.at(0)?.value];
+    const [before, now] = [entry?.[name], READERS[name](result, job).samples.at(0)?.value];
     const { label, format } = FIGURES[name];
     return typeof before === 'number' && now !== undefined && now > before
       ? [`${label} grew from ${format(before)} to ${format(now)}`]

@@ -1,40 +1,68 @@
 import { stringify } from 'yaml';
 import * as z from 'zod/mini';
 import type { Result } from '../analysis/result.js';
-import { readDocument } from '../language/document.js';
+import type { Job } from '../inputs/jobs.js';
+import { type Document, readDocument } from '../language/document.js';
 import { fail } from '../language/errors.js';
-import { formatVersion, oneOrMany } from '../language/fields.js';
-import { quote } from '../language/format.js';
-import { isRecord } from '../language/records.js';
+import { boolean, formatVersion } from '../language/fields.js';
+import { formatDims, quote } from '../language/format.js';
+import { defined, groupBy, isRecord } from '../language/records.js';
 import { leaf, type Schema, validate } from '../language/schema.js';
 import { DIMENSIONS } from '../language/units.js';
 import { readNumber, readText } from '../language/values.js';
 import { FIGURE_NAMES, type FigureName } from './figures.js';
-import { READERS, type Reading } from './readings.js';
+import type { Sample } from './reading.js';
+import { READERS } from './readings.js';
 
 export const BASELINE_VERSION = 1;
 
-/** The figures of one kernel on one GPU. A list has one figure for each access that is not ideal, worst first. */
-export type BaselineEntry = { id: string; gpu: string } & Partial<Record<FigureName, number | number[]>>;
+/** A figure or, where accesses are not ideal, theirs by site and worst first: `{ "load tile": [32, 2] }`. */
+export type Stored = number | Record<string, number[]>;
 
-/** Shares and estimates keep four digits, so that a baseline changes only when the kernel does. */
-export function recorded({ samples }: Reading): number[] {
-  return samples.map(({ value }) => (Number.isInteger(value) ? value : Number(value.toPrecision(4))));
+interface Identity {
+  id: string;
+  gpu: string;
+  /** What recognises the kernel when its id changes. */
+  variant?: string;
+  block?: string;
 }
 
-export function entryOf(result: Result): BaselineEntry {
-  const entry: BaselineEntry = { id: result.id, gpu: result.gpu };
-  for (const name of FIGURE_NAMES) {
-    const values = recorded(READERS[name](result));
-    const wanted = name !== 'seconds' || result.kernel.budget?.maxTime !== undefined;
-    if (values.length > 0 && wanted) entry[name] = values.length > 1 ? values : values[0];
+/** The figures of one kernel on one GPU. `partial` says that some of the kernel could not be analysed. */
+export type BaselineEntry = Identity & { partial?: boolean } & Partial<Record<FigureName, Stored>>;
+
+/** Shares and estimates keep four digits, so that a baseline changes only when the kernel does. */
+export function rounded(value: number): number {
+  return Number.isInteger(value) ? value : Number(value.toPrecision(4));
+}
+
+export function identityOf({ id, gpu, kernel: { variant, block } }: Result): Identity {
+  return defined({ id, gpu, variant, block: block && formatDims(block) });
+}
+
+export function entryOf(job: Job, result: Result): BaselineEntry {
+  const entry: BaselineEntry = identityOf(result);
+  const unwanted = { seconds: result.kernel.budget?.maxTime === undefined, bestOccupancy: result.occupancy };
+  for (const name of FIGURE_NAMES.filter((each) => !unwanted[each as keyof typeof unwanted])) {
+    const { samples, doubt } = READERS[name](result, job);
+    if (samples.length > 0) entry[name] = storedOf(samples);
+    if (samples.length > 0 && doubt) entry.partial = true;
   }
   return entry;
 }
 
+function storedOf(samples: Sample[]): Stored {
+  const faulty = samples.filter(({ site, value }) => site && rounded(value) !== 1);
+  if (faulty.length === 0) return rounded(samples[0].value);
+  const sites = [...groupBy(faulty, ({ site = '' }) => site)].sort(([a], [b]) => order(a, b));
+  return Object.fromEntries(sites.map(([site, own]) => [site, own.map(({ value }) => rounded(value))]));
+}
+
+function order(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}
+
 /** JSON, or YAML for a file that is named so. Entries are sorted by code point, the same in every locale. */
 export function baselineText(entries: readonly BaselineEntry[], file: string): string {
-  const order = (a: string, b: string): number => Number(a > b) - Number(a < b);
   const content = {
     version: BASELINE_VERSION,
     baseline: entries.toSorted((a, b) => order(a.id, b.id) || order(a.gpu, b.gpu)),
@@ -46,14 +74,20 @@ export function baselineText(entries: readonly BaselineEntry[], file: string): s
 
 export function baselineSchema(): Schema<{ version: number; baseline: BaselineEntry[] }> {
   const name = leaf({ type: 'string' }, (value) => (typeof value === 'string' ? value : readText(value)));
-  const figure = leaf(oneOrMany({ type: 'number', minimum: 0 }), (value) => {
+  const number = { type: 'number' as const, minimum: 0 };
+  const bySite = { type: 'object' as const, additionalProperties: { type: 'array' as const, items: number } };
+  const figure = leaf({ anyOf: [number, bySite] }, (value): Stored => {
     const read = (item: unknown): number => readNumber(item, DIMENSIONS.count);
-    return Array.isArray(value) && value.length > 0 ? value.map(read) : read(value);
+    if (!isRecord(value)) return read(value);
+    return Object.fromEntries(
+      Object.entries(value).map(([site, values]) => [site, [values].flat().map(read)]),
+    );
   });
+  const identity = { id: name, gpu: name, variant: z.optional(name), block: z.optional(name) };
   const figures = Object.fromEntries(FIGURE_NAMES.map((key) => [key, z.optional(figure)]));
   return z.strictObject({
     version: formatVersion(BASELINE_VERSION),
-    baseline: z.array(z.strictObject({ id: name, gpu: name, ...figures })),
+    baseline: z.array(z.strictObject({ ...identity, ...figures, partial: z.optional(boolean()) })),
   });
 }
 
@@ -76,9 +110,8 @@ export function readBaseline(text: string, file: string): BaselineEntry[] {
     );
   }
   // A later format may have fields that this release cannot judge, so the version is checked on its own first.
-  let document: ReturnType<typeof readDocument> | undefined;
-  const place: ReturnType<typeof readDocument>['place'] = (path, part) =>
-    (document ??= readDocument(text, file)).place(path, part);
+  let document: Document | undefined;
+  const place: Document['place'] = (path, part) => (document ??= readDocument(text, file)).place(path, part);
   validate(z.object({ version: formatVersion(BASELINE_VERSION) }), value, { place });
   const { baseline } = validate(baselineSchema(), value, { place });
   const seen = new Set<string>();

@@ -1,35 +1,36 @@
-import { existsSync } from 'node:fs';
 import { analyzeJobs } from '../analysis/analyze.js';
 import { REPORT_VERSION, type Result, type Section } from '../analysis/result.js';
-import type { SimulationOptions } from '../analysis/simulate.js';
-import { type Job, loadJobs } from '../inputs/jobs.js';
-import type { InputOptions } from '../inputs/options.js';
+import type { Job } from '../inputs/jobs.js';
 import type { BudgetName } from '../kernel/budget.js';
-import type { Kernel } from '../kernel/kernel.js';
 import { matchesKernel } from '../kernel/name.js';
-import { readSet } from '../kernel/params.js';
 import { fail, InputError } from '../language/errors.js';
-import { readTextFile, writeFileAtomically } from '../language/files.js';
-import { formatList, quote } from '../language/format.js';
+import { writeFileAtomically } from '../language/files.js';
+import { formatList } from '../language/format.js';
 import { defined, unique } from '../language/records.js';
-import { type BaselineEntry, baselineText, entryOf, readBaseline } from './baseline.js';
-import { type Config, configured, placeOf, readConfig, unmatchedPatterns } from './config.js';
+import { type BaselineEntry, baselineText, entryOf } from './baseline.js';
+import { type Config, placeOf } from './config.js';
 import { accepted, judge } from './judge.js';
+import { type CheckOptions, loadBaseline, loadConfig, loadConfiguredJobs } from './load.js';
 import { match, stemOf } from './matching.js';
 import type { CheckedResult, CheckReport, Verdict } from './verdict.js';
 
-export interface CheckOptions extends InputOptions, SimulationOptions {
-  /** The configuration's path, or false for none. By default, gpuperf.yaml if the working folder has one. */
-  config?: string | false;
-  baseline?: string;
-  /** Writes the baseline first, so that only what no baseline excuses can fail. */
-  updateBaseline?: boolean;
+/** The kernels of a check, and in the same order what the analysis found. */
+interface Run {
+  jobs: Job[];
+  results: Result[];
+  config: Config;
 }
 
-const CONFIG_FILES = ['gpuperf.yaml', 'gpuperf.yml'];
+interface Baseline {
+  file: string;
+  stored: BaselineEntry[];
+  /** Whether this run speaks for an entry. */
+  inScope: (entry: BaselineEntry) => boolean;
+}
 
 /** Holds kernels to their budgets, and to a baseline. With no inputs, it takes those of the configuration. */
 export function check(inputs: string | readonly string[] = [], options: CheckOptions = {}): CheckReport {
+  const named = [inputs].flat();
   const config = loadConfig(options);
   const file = options.baseline ?? config.baseline;
   if (options.updateBaseline && !file) {
@@ -40,29 +41,40 @@ export function check(inputs: string | readonly string[] = [], options: CheckOpt
     );
   }
   const stored = file === undefined ? undefined : loadBaseline(file, options);
-  const jobs = loadConfiguredJobs([inputs].flat(), config, options);
+  const { jobs, losses } = loadConfiguredJobs(named, config, options);
+  if (losses.length > 0 && options.updateBaseline) throw new InputError(losses);
   const { results } = analyzeJobs(jobs, { ...options, sections: sectionsFor(jobs, stored !== undefined) });
-  const checked = (i: number, verdicts: Verdict[], isNew = false): CheckedResult => {
-    const place = placeOf(jobs[i].kernel, config);
-    const placed = verdicts.map((verdict) => defined({ ...verdict, location: verdict.location ?? place }));
-    const passed = verdicts.every((verdict) => verdict.passed);
-    return { ...results[i], check: defined({ passed, new: isNew || undefined, verdicts: placed }) };
-  };
-  if (!file || !stored) {
-    refuseEmptyCheck(results);
-    return reportOf(results.map((result, i) => checked(i, judge(jobs[i], result))));
-  }
+  const run = { jobs, results, config };
+  const isPart = named.length > 0 && config.inputs !== undefined;
+  const report =
+    file && stored
+      ? againstBaseline(run, { file, stored, inScope: scopeOf(results, options, isPart) }, options)
+      : againstBudgets(run);
+  // An input that is known to be incomplete can fail the check, but never pass it.
+  if (losses.length > 0 && report.check.passed) throw new InputError(losses);
+  return report;
+}
 
-  const inScope = scopeOf(results, options);
+function againstBudgets(run: Run): CheckReport {
+  refuseEmptyCheck(run.results);
+  return reportOf(run.results.map((result, i) => checked(run, i, judge(run.jobs[i], result))));
+}
+
+function againstBaseline(
+  run: Run,
+  { file, stored, inScope }: Baseline,
+  { updateBaseline }: CheckOptions,
+): CheckReport {
+  const { jobs, results } = run;
   const { entryOf: earlier, removed } = match(results, stored.filter(inScope));
-  const written = options.updateBaseline ? results.map(entryOf) : undefined;
+  const written = updateBaseline ? results.map((result, i) => entryOf(jobs[i], result)) : undefined;
   if (written)
     writeFileAtomically(file, baselineText([...stored.filter((entry) => !inScope(entry)), ...written], file));
   else refuseForeignBaseline(results, stored, file);
   const judged = results.map((result, i) => {
     const before = earlier.get(result);
     const verdicts = judge(jobs[i], result, written?.[i] ?? before);
-    return checked(i, written ? [...accepted(jobs[i], result, before), ...verdicts] : verdicts, !before);
+    return checked(run, i, written ? [...accepted(jobs[i], result, before), ...verdicts] : verdicts, !before);
   });
   return reportOf(judged, {
     file,
@@ -71,37 +83,16 @@ export function check(inputs: string | readonly string[] = [], options: CheckOpt
   });
 }
 
-function loadConfig({ config, set }: CheckOptions): Config {
-  const file = config ?? CONFIG_FILES.find((name) => existsSync(name));
-  return file ? readConfig(readTextFile(file), file, readSet(set)) : { patterns: [] };
-}
-
-function loadBaseline(file: string, { updateBaseline }: CheckOptions): BaselineEntry[] {
-  const text = existsSync(file) ? readTextFile(file) : undefined;
-  if (updateBaseline && !text?.trim()) return [];
-  if (text === undefined)
-    fail(
-      'unreadable',
-      `there is no baseline ${quote(file)}`,
-      'write it with --update-baseline, and commit it',
-    );
-  return readBaseline(text, file);
-}
-
-function loadConfiguredJobs(inputs: string[], config: Config, options: CheckOptions): Job[] {
-  const { budget, ...fields } = defined(options.fields ?? {});
-  if (inputs.length === 0 && !config.inputs?.length && Object.keys(fields).length === 0) {
-    fail('usage', 'there is nothing to check', 'name the inputs here, or under "inputs" in gpuperf.yaml');
-  }
-  const amend = (kernels: Kernel[]): Kernel[] => {
-    // Inputs that replace the configured ones may be only a part of the project.
-    const partial = inputs.length > 0 && config.inputs !== undefined;
-    const unmatched = unmatchedPatterns(kernels, config);
-    if (!partial && unmatched.length > 0) throw new InputError(unmatched);
-    for (const { message, location } of unmatched) options.warn?.(message, location);
-    return kernels.map((kernel) => configured(kernel, config));
-  };
-  return loadJobs(inputs.length > 0 ? inputs : (config.inputs ?? []), { ...options, amend });
+function checked(
+  { jobs, results, config }: Run,
+  i: number,
+  verdicts: Verdict[],
+  isNew = false,
+): CheckedResult {
+  const place = placeOf(jobs[i].kernel, config);
+  const placed = verdicts.map((verdict) => defined({ ...verdict, location: verdict.location ?? place }));
+  const passed = verdicts.every((verdict) => verdict.passed);
+  return { ...results[i], check: defined({ passed, new: isNew || undefined, verdicts: placed }) };
 }
 
 /** Simulating is the slow part, so it is done only where a budget or a baseline looks at it. */
@@ -117,18 +108,23 @@ function sectionsFor(jobs: readonly Job[], hasBaseline: boolean): Section[] {
   return (Object.keys(wanted) as Section[]).filter((section) => wanted[section]);
 }
 
-/** A run that flags have narrowed leaves the rest of the baseline alone. */
+/** A run that flags or its own inputs have narrowed leaves the rest of the baseline alone. */
 function scopeOf(
   results: readonly Result[],
   { kernel = [], gpu }: CheckOptions,
-): (entry: BaselineEntry) => boolean {
+  isPart: boolean,
+): Baseline['inScope'] {
   const patterns = [kernel].flat();
-  const [ids, gpus] = [new Set(results.map(({ id }) => id)), new Set(results.map((result) => result.gpu))];
-  const selected = (id: string): boolean =>
+  const ids = new Set(results.map(({ id }) => id));
+  const [stems, gpus] = [new Set([...ids].map(stemOf)), new Set(results.map((result) => result.gpu))];
+  const isSelected = (id: string): boolean =>
+    patterns.length === 0 ||
     ids.has(id) ||
     patterns.some((pattern) => [id, stemOf(id)].some((name) => matchesKernel(pattern, { name })));
   return (entry) =>
-    (gpu === undefined || gpus.has(entry.gpu)) && (patterns.length === 0 || selected(entry.id));
+    (gpu === undefined || gpus.has(entry.gpu)) &&
+    (!isPart || stems.has(stemOf(entry.id))) &&
+    isSelected(entry.id);
 }
 
 function refuseEmptyCheck(results: readonly Result[]): void {

@@ -22,6 +22,8 @@ export interface Config extends Pick<Kernel, 'gpu' | 'budget'> {
   inputs?: string[];
   baseline?: string;
   patterns: Pattern[];
+  /** The file as it is written. */
+  text: string;
 }
 
 function schemas(patterns: (pattern: z.ZodMiniType) => z.ZodMiniType): {
@@ -53,16 +55,26 @@ export function readConfig(source: string, file: string, set: Params): Config {
   const document = readDocument(source, file);
   const { value } = document;
   if (!isRecord(value)) fail('unrecognised', 'this is not a configuration', 'start with "inputs:"', { file });
-  if (isDescriptor(value)) return { inputs: [file], patterns: [] };
+  const isDescriptor = describesKernels(value);
+  if (isDescriptor && ('inputs' in value || 'baseline' in value)) {
+    const hint =
+      'move its kernels to a descriptor and list that under "inputs", or select them here with "match"';
+    fail('bad-value', 'this file is both a descriptor and a configuration', hint, { file });
+  }
+  // A gpuperf.yaml that describes kernels is its own input, and its GPUs and budget hold for other inputs too.
+  const settings = isDescriptor
+    ? defined({ gpu: value.gpu, params: value.params, budget: value.budget })
+    : value;
   const { file: fileSchema, pattern } = schemas(() => z.unknown());
-  const { top, entries } = readEntries(document, fileSchema, pattern, set);
+  const { top, entries } = readEntries({ ...document, value: settings }, fileSchema, pattern, set);
   const { inputs, baseline, gpu, budget } = top as Partial<Config>;
   const near = (path: string): string =>
     isAbsolute(path) || path === '-' ? path : join(dirname(file), path);
   const gpus = (names?: string[]): string[] | undefined =>
     names?.map((each) => (isSpecPath(each) ? resolve(near(each)) : each));
   return {
-    inputs: inputs?.map(near),
+    text: source,
+    inputs: isDescriptor ? [file] : inputs?.map(near),
     baseline: baseline && near(baseline),
     gpu: gpus(gpu),
     budget,
@@ -70,12 +82,10 @@ export function readConfig(source: string, file: string, set: Params): Config {
   };
 }
 
-/** A gpuperf.yaml that describes its kernels itself is its own input. */
-function isDescriptor({ inputs, baseline, kernels, ...top }: Record<string, unknown>): boolean {
+function describesKernels({ kernels, ...top }: Record<string, unknown>): boolean {
   const entries = Array.isArray(kernels) ? kernels.filter(isRecord) : [top];
-  const describes = entries.some((entry) => 'name' in entry || 'from' in entry);
   return (
-    inputs === undefined && baseline === undefined && describes && !entries.some((entry) => 'match' in entry)
+    entries.some((entry) => 'name' in entry || 'from' in entry) && !entries.some((entry) => 'match' in entry)
   );
 }
 

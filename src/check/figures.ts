@@ -8,14 +8,16 @@ export interface Figure {
   format: (value: number) => string;
   /** Whether getting worse than the baseline fails. The others matter only through these, or through a budget. */
   guarded: boolean;
+  /** The value that needs no baseline to pass. */
+  ideal?: number;
 }
 
 /** What budgets and baselines watch. Baselines store them under these names, in this order. */
 export const FIGURES = {
   registers: { label: 'registers', budget: 'maxRegisters', format: String, guarded: false },
   smem: { label: 'shared memory', budget: 'maxSmem', format: formatSize, guarded: false },
-  spillBytes: { label: 'spills', budget: 'maxSpillBytes', format: formatSize, guarded: true },
-  stackBytes: { label: 'stack', budget: 'maxStackBytes', format: formatSize, guarded: true },
+  spillBytes: { label: 'spills', budget: 'maxSpillBytes', format: formatSize, guarded: true, ideal: 0 },
+  stackBytes: { label: 'stack', budget: 'maxStackBytes', format: formatSize, guarded: true, ideal: 0 },
   blocksPerSm: { label: 'blocks per SM', budget: 'minBlocksPerSm', format: String, guarded: false },
   occupancy: { label: 'occupancy', budget: 'minOccupancy', format: formatShare, guarded: true },
   /** Stands in for `occupancy` without a block size, so that a bare build log still shows register cliffs. */
@@ -36,8 +38,9 @@ export const FIGURES = {
     budget: 'maxBankConflict',
     format: (ways) => `${formatNumber(ways)}-way`,
     guarded: true,
+    ideal: 1,
   },
-  coalescing: { label: 'coalescing', budget: 'minCoalescing', format: formatShare, guarded: true },
+  coalescing: { label: 'coalescing', budget: 'minCoalescing', format: formatShare, guarded: true, ideal: 1 },
   seconds: { label: 'estimated time', budget: 'maxTime', format: formatSeconds, guarded: false },
 } as const satisfies Record<string, Figure>;
 

@@ -2,38 +2,59 @@ import type { Result } from '../analysis/result.js';
 import type { Job } from '../inputs/jobs.js';
 import { capitalise } from '../language/format.js';
 import { adviceFor } from './advice.js';
-import { type BaselineEntry, recorded } from './baseline.js';
-import { FIGURE_NAMES, type FigureName, FIGURES, isWorse } from './figures.js';
-import { type Doubt, READERS, type Reading, type Sample } from './readings.js';
+import type { BaselineEntry } from './baseline.js';
+import { type Change, changeOf } from './change.js';
+import { type Figure, FIGURE_NAMES, type FigureName, FIGURES, isWorse } from './figures.js';
+import type { Doubt, Sample } from './reading.js';
+import { READERS } from './readings.js';
 import { type Outcome, OUTCOMES, type Verdict } from './verdict.js';
 
-/** How a figure compares with the baseline. */
-interface Change {
-  direction: 'worse' | 'better' | 'same';
-  sample: Sample;
-  before: number;
+/** What is known of one figure, beside its budget and the baseline. */
+interface Evidence {
+  limit?: number;
+  /** The sample that the verdict is about. */
+  sample?: Sample;
+  /** The figure breaks its budget, whatever the doubts. */
+  over: boolean;
+  change?: Change;
+  /** The baseline has the kernel, but not this figure, so it is compared with the ideal. */
+  unrecorded: boolean;
+  /** A doubt that stands in the way of passing. */
+  doubt?: Doubt;
 }
 
 const DATA_DEPENDENT: Doubt = {
-  cause: 'its addresses depend on data, and the worst case breaks the budget',
+  cause: 'it depends on data, and the worst case breaks the budget',
   fix: 'Exempt the kernel, with what you know about its data as the reason.',
 };
 
 /** A verdict for each figure that has a budget, or that differs from the baseline. */
 export function judge(job: Job, result: Result, entry?: BaselineEntry): Verdict[] {
   const failure = result.findings.find(({ rule }) => rule === 'launch-failure');
-  return failure
-    ? [
-        {
-          rule: 'launch-failure',
-          outcome: 'cannot-launch',
-          passed: false,
-          message: 'It cannot launch.',
-          cause: failure.message,
-          fix: failure.fix,
-        },
-      ]
-    : withoutEcho(FIGURE_NAMES.flatMap((name) => judgeFigure(name, job, result, entry) ?? []));
+  if (!failure) return withoutEcho(FIGURE_NAMES.flatMap((name) => verdictOn(name, job, result, entry) ?? []));
+  const { message: cause, fix } = failure;
+  return [
+    {
+      rule: 'launch-failure',
+      outcome: 'cannot-launch',
+      passed: false,
+      message: 'It cannot launch.',
+      cause,
+      fix,
+    },
+  ];
+}
+
+/** What an update of the baseline accepts: every difference from the entry that it replaces. */
+export function accepted(job: Job, result: Result, replaced: BaselineEntry | undefined): Verdict[] {
+  const differences: Outcome[] = ['regressed', 'over-budget', 'improved', 'changed'];
+  return judge(job, result, replaced)
+    .filter(({ outcome, baseline }) => baseline !== undefined && differences.includes(outcome))
+    .map(({ cause, fix, outcome, ...verdict }) => ({
+      ...verdict,
+      outcome: outcome === 'improved' ? outcome : 'changed',
+      passed: true,
+    }));
 }
 
 /** Spills live on the stack, so its growth says nothing new when they have grown. */
@@ -46,53 +67,24 @@ function withoutEcho(verdicts: Verdict[]): Verdict[] {
   );
 }
 
-function judgeFigure(
-  name: FigureName,
-  job: Job,
-  result: Result,
-  entry: BaselineEntry | undefined,
-): Verdict | undefined {
+function verdictOn(name: FigureName, job: Job, result: Result, entry?: BaselineEntry): Verdict | undefined {
+  const evidence = evidenceOn(name, job, result, entry);
+  if (!evidence) return undefined;
   const { budget: rule, guarded } = FIGURES[name];
-  const limit = name === 'bestOccupancy' ? undefined : result.kernel.budget?.[rule];
-  const superseded = name === 'bestOccupancy' ? result.occupancy : name === 'seconds' && limit === undefined;
-  const stored = superseded ? undefined : entry?.[name];
-  if (limit === undefined && stored === undefined) return undefined;
+  const { limit, sample, change, doubt, unrecorded } = evidence;
+  const found = outcomeOf(evidence, guarded);
+  if (found === 'kept' && limit === undefined) return undefined;
 
-  const reading = READERS[name](result);
-  const change =
-    stored === undefined || reading.samples.length === 0
-      ? undefined
-      : changeOf(name, reading, [stored].flat());
-  const certain =
-    limit === undefined
-      ? undefined
-      : reading.samples.find(({ value, best = value }) => isWorse(name, best, limit));
-  const possible =
-    limit === undefined ? undefined : reading.samples.find(({ value }) => isWorse(name, value, limit));
-  const sample =
-    (change?.direction === 'worse' ? change.sample : undefined) ??
-    certain ??
-    possible ??
-    change?.sample ??
-    reading.samples.at(0);
-  const doubt = reading.doubt ?? (possible && !certain ? DATA_DEPENDENT : undefined);
-
-  let outcome = outcomeOf({
-    guarded,
-    change,
-    over: certain !== undefined,
-    doubted: doubt !== undefined && (limit !== undefined || (guarded && !change)),
-  });
-  if (outcome === 'kept' && limit === undefined) return undefined;
-  const reason = result.kernel.exempt?.[rule];
-  if (reason !== undefined && OUTCOMES[outcome]) outcome = 'exempt';
-  const advice =
-    outcome === 'exempt'
-      ? { cause: reason }
-      : outcome === 'unknown' && doubt
-        ? { cause: `${capitalise(doubt.cause)}.`, fix: doubt.fix }
-        : undefined;
+  const reason = OUTCOMES[found] ? result.kernel.exempt?.[rule] : undefined;
+  const outcome = reason === undefined ? found : 'exempt';
   const target = change?.direction === 'worse' ? change.before : limit;
+  const advice = (): Pick<Verdict, 'cause' | 'fix'> => {
+    if (outcome === 'exempt') return { cause: reason };
+    if (outcome === 'unknown' && doubt) return { cause: `${capitalise(doubt.cause)}.`, fix: doubt.fix };
+    return OUTCOMES[outcome] && sample && target !== undefined
+      ? adviceFor(name, { job, result, sample, target, entry })
+      : {};
+  };
   return {
     rule,
     figure: name,
@@ -100,79 +92,64 @@ function judgeFigure(
     passed: !OUTCOMES[outcome],
     value: sample?.value,
     limit,
-    baseline: change?.before,
-    message: messageOf(name, outcome, sample, limit, change),
-    ...(advice ??
-      (OUTCOMES[outcome] &&
-        sample &&
-        target !== undefined &&
-        adviceFor(name, { job, result, sample, target, entry }))),
+    baseline: unrecorded ? undefined : change?.before,
+    message: messageOf(name, evidence, found === 'unknown'),
+    ...advice(),
     location: sample?.location,
   };
 }
 
-function outcomeOf({
-  guarded,
-  change,
-  over,
-  doubted,
-}: {
-  guarded: boolean;
-  change?: Change;
-  over: boolean;
-  doubted: boolean;
-}): Outcome {
+function evidenceOn(name: FigureName, job: Job, result: Result, entry?: BaselineEntry): Evidence | undefined {
+  const { budget, guarded, ideal }: Figure = FIGURES[name];
+  const limit = name === 'bestOccupancy' ? undefined : result.kernel.budget?.[budget];
+  const stored = name === 'seconds' && limit === undefined ? undefined : entry?.[name];
+  const reference = stored ?? (entry && ideal);
+  if (limit === undefined && reference === undefined) return undefined;
+
+  const { samples, doubt } = READERS[name](result, job);
+  const change =
+    reference === undefined || samples.length === 0 ? undefined : changeOf(name, samples, reference);
+  const breaks = (value: number): boolean => limit !== undefined && isWorse(name, value, limit);
+  const certain = samples.find(({ value, best = value }) => breaks(best));
+  const possible = samples.find(({ value }) => breaks(value));
+  const isNewlyDoubted = guarded && stored !== undefined && (samples.length === 0 || !entry?.partial);
+  return {
+    limit,
+    sample: change && change.direction !== 'same' ? change.sample : (certain ?? possible ?? samples.at(0)),
+    over: certain !== undefined,
+    change,
+    unrecorded: stored === undefined,
+    doubt:
+      limit !== undefined || isNewlyDoubted
+        ? (doubt ?? (possible && !certain ? DATA_DEPENDENT : undefined))
+        : undefined,
+  };
+}
+
+function outcomeOf({ over, change, doubt }: Evidence, guarded: boolean): Outcome {
   const worse = change?.direction === 'worse';
   if (over && (worse || !change)) return 'over-budget';
   if (worse && guarded) return 'regressed';
-  if (doubted) return 'unknown';
+  if (doubt) return 'unknown';
   if (change?.direction === 'better' && guarded) return 'improved';
   if (over) return 'debt';
   return change && change.direction !== 'same' ? 'changed' : 'kept';
 }
 
-/** Compares worst with worst, second with second, and so on, so that a new conflict shows beside an old one. */
-function changeOf(name: FigureName, reading: Reading, stored: number[]): Change {
-  const IDEAL = 1;
-  const now = recorded(reading);
-  const pairs = Array.from({ length: Math.max(now.length, stored.length) }, (_, i) => ({
-    value: now[i] ?? IDEAL,
-    before: stored[i] ?? IDEAL,
-    sample: reading.samples[i] ?? { value: IDEAL },
-  }));
-  const worse = pairs.find(({ value, before }) => isWorse(name, value, before));
-  const better = pairs.find(({ value, before }) => isWorse(name, before, value));
-  const { sample, before } = worse ?? better ?? pairs[0];
-  return { direction: worse ? 'worse' : better ? 'better' : 'same', sample, before };
-}
-
+/** "Spills: 96 B (was 0 B; maxSpillBytes is 0 B)." */
 function messageOf(
   name: FigureName,
-  outcome: Outcome,
-  sample: Sample | undefined,
-  limit: number | undefined,
-  change: Change | undefined,
+  { sample, limit, change, unrecorded }: Evidence,
+  isUnknown: boolean,
 ): string {
   const { label, budget, format } = FIGURES[name];
-  const range =
-    sample?.best !== undefined && sample.best !== sample.value ? `${format(sample.best)} to ` : '';
-  const parts = [
-    sample && (range || outcome !== 'unknown') ? `${range}${format(sample.value)}` : 'unknown',
-    change && change.direction !== 'same' && `was ${format(change.before)}`,
+  const from = sample?.best !== undefined && sample.best !== sample.value ? `${format(sample.best)} to ` : '';
+  const value = sample && (from || !isUnknown) ? `${from}${format(sample.value)}` : 'unknown';
+  const remarks = [
+    change &&
+      change.direction !== 'same' &&
+      (unrecorded ? 'not in the baseline' : `was ${format(change.before)}`),
     limit !== undefined && `${budget} is ${format(limit)}`,
   ].filter(Boolean);
-  return `${capitalise(label)}: ${parts[0]}${parts.length > 1 ? ` (${parts.slice(1).join('; ')})` : ''}.`;
-}
-
-/** What an update of the baseline accepts: every difference from the entry that it replaces. */
-export function accepted(job: Job, result: Result, replaced: BaselineEntry | undefined): Verdict[] {
-  const differs = ({ outcome, baseline }: Verdict): boolean =>
-    baseline !== undefined && ['regressed', 'over-budget', 'improved', 'changed'].includes(outcome);
-  return judge(job, result, replaced)
-    .filter(differs)
-    .map(({ cause, fix, ...verdict }) => ({
-      ...verdict,
-      outcome: verdict.outcome === 'improved' ? 'improved' : 'changed',
-      passed: true,
-    }));
+  return `${capitalise(label)}: ${value}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}.`;
 }

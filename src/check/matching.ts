@@ -1,6 +1,7 @@
 import type { Result } from '../analysis/result.js';
+import { minBy } from '../language/arithmetic.js';
 import { groupBy } from '../language/records.js';
-import { type BaselineEntry, keyOf } from './baseline.js';
+import { type BaselineEntry, identityOf, keyOf } from './baseline.js';
 
 export interface Matching {
   entryOf: Map<Result, BaselineEntry>;
@@ -16,25 +17,41 @@ export function stemOf(id: string): string {
 }
 
 /**
- * Pairs results with the baseline by id. A kernel whose parameters changed has a new id, so the only new and
- * the only removed kernel of one name are paired too. Otherwise that change would hide any regression.
+ * Pairs results with the baseline by id. An id changes with the parameter list, and when a namesake comes or
+ * goes, which would hide any regression. So the new kernels of a name are also paired with its removed ones.
  */
 export function match(results: readonly Result[], baseline: readonly BaselineEntry[]): Matching {
-  const left = new Map(baseline.map((entry) => [keyOf(entry), entry]));
+  const byId = new Map(baseline.map((entry) => [keyOf(entry), entry]));
   const entryOf = new Map<Result, BaselineEntry>();
-  const pair = (result: Result, entry: BaselineEntry | undefined): void => {
-    if (!entry) return;
-    entryOf.set(result, entry);
-    left.delete(keyOf(entry));
+  const unpaired = (): BaselineEntry[] => {
+    const paired = new Set(entryOf.values());
+    return baseline.filter((entry) => !paired.has(entry));
   };
-  for (const result of results) pair(result, left.get(keyOf(result)));
+  for (const result of results) {
+    const entry = byId.get(keyOf(result));
+    if (entry) entryOf.set(result, entry);
+  }
   const byStem = ({ id, gpu }: { id: string; gpu: string }): string => keyOf({ id: stemOf(id), gpu });
-  const gone = groupBy(left.values(), byStem);
+  const gone = groupBy(unpaired(), byStem);
   for (const [stem, added] of groupBy(
     results.filter((result) => !entryOf.has(result)),
     byStem,
   )) {
-    if (added.length === 1 && gone.get(stem)?.length === 1) pair(added[0], gone.get(stem)?.[0]);
+    const removed = gone.get(stem) ?? [];
+    for (const result of added) {
+      const entry = added.length === 1 && removed.length === 1 ? removed[0] : predecessorOf(result, removed);
+      if (entry) entryOf.set(result, entry);
+    }
   }
-  return { entryOf, removed: [...left.values()] };
+  return { entryOf, removed: unpaired() };
+}
+
+/** The removed entry of the same variant: with the same block if there is one, and the nearest registers. */
+function predecessorOf(result: Result, removed: readonly BaselineEntry[]): BaselineEntry | undefined {
+  const { variant, block } = identityOf(result);
+  const alike = removed.filter((entry) => entry.variant === variant);
+  const distance = (entry: BaselineEntry): number =>
+    (entry.block === block ? 0 : 1e6) +
+    (Math.abs(Number(entry.registers) - Number(result.kernel.registers)) || 0);
+  return alike.length > 0 ? minBy(alike, distance) : undefined;
 }

@@ -1,90 +1,38 @@
-import type { Field, Result, Section } from '../analysis/result.js';
-import { maxBy } from '../language/arithmetic.js';
-import type { Location } from '../language/errors.js';
-import { formatList, kebabCase, quote } from '../language/format.js';
-import { groupBy } from '../language/records.js';
-import type { Access, Cost } from '../warp/simulation.js';
+import type { Result } from '../analysis/result.js';
+import type { Job } from '../inputs/jobs.js';
+import { recommendBlockSize } from '../model/occupancy-sweep.js';
+import { bankConflicts, coalescing } from './access-readings.js';
 import type { FigureName } from './figures.js';
-
-/** One figure of one result. */
-export interface Reading {
-  /** Worst first. The access figures have one for each place in the source that is not ideal. */
-  samples: Sample[];
-  /** Why the figure is unknown, or may be worse than its samples. */
-  doubt?: Doubt;
-}
-
-export interface Sample {
-  value: number;
-  /** Where `value` is only the worst case, the best one. */
-  best?: number;
-  label?: string;
-  location?: Location;
-}
-
-export interface Doubt {
-  cause: string;
-  fix: string;
-}
+import { doubted, known, lacking, PARTIAL, type Reading, unknown } from './reading.js';
 
 const BYTES_PER_REGISTER = 4;
 
-export const READERS: Readonly<Record<FigureName, (result: Result) => Reading>> = {
+/** Takes each figure from a result. */
+export const READERS: Readonly<Record<FigureName, (result: Result, job: Job) => Reading>> = {
   registers: ({ kernel }) => known(kernel.registers) ?? lacking(['registers']),
-  smem: ({ kernel }) => ({ samples: [{ value: (kernel.smem ?? 0) + (kernel.dynamicSmem ?? 0) }] }),
+  smem,
   spillBytes,
   stackBytes: ({ kernel }) => known(kernel.stack) ?? lacking(['stack']),
   blocksPerSm: (result) =>
     known(result.occupancy?.blocksPerSm) ?? unknown(result, 'occupancy', ['block', 'registers']),
   occupancy: (result) =>
     known(result.occupancy?.ratio) ?? unknown(result, 'occupancy', ['block', 'registers']),
-  bestOccupancy: (result) => known(result.recommended?.ratio) ?? unknown(result, 'occupancy', ['registers']),
-  waveEfficiency: (result) => known(result.waves?.perSm.efficiency) ?? unknown(result, 'waves', ['grid']),
-  bankConflict: (result) =>
-    accessReading(result, 'shared', (cost) => (cost.wavefronts ?? NaN) / (cost.idealWavefronts ?? NaN)),
-  coalescing: (result) =>
-    accessReading(result, 'global', (cost) => (cost.idealSectors ?? NaN) / (cost.sectors ?? NaN)),
-  seconds: (result) => {
-    if (!result.time) return unknown(result, 'time', ['block', 'grid', 'args', 'flops', 'bytes']);
-    const { seconds, best, worst = seconds, caveats } = result.time;
-    return { samples: [{ value: worst, best }], doubt: caveats?.includes('partial') ? PARTIAL : undefined };
+  bestOccupancy: (result, { gpu: { sm } }) => {
+    const best =
+      sm && result.kernel.registers !== undefined ? recommendBlockSize(sm, result.kernel) : undefined;
+    return known(best?.ratio) ?? unknown(result, 'occupancy', ['registers']);
   },
+  waveEfficiency: (result) => known(result.waves?.perSm.efficiency) ?? unknown(result, 'waves', ['grid']),
+  bankConflict: bankConflicts,
+  coalescing,
+  seconds,
 };
 
-const PARTIAL: Doubt = {
-  cause: 'a part of the kernel could not be analysed',
-  fix: '"gpuperf analyze" names that part. Exempt the kernel if it has to stay.',
-};
-
-function known(value: number | undefined): Reading | undefined {
-  return value === undefined ? undefined : { samples: [{ value }] };
-}
-
-function doubted(cause: string, fix: string): Reading {
-  return { samples: [], doubt: { cause, fix } };
-}
-
-function lacking(fields: readonly Field[]): Reading {
-  if (fields.includes('accesses')) {
-    return doubted(
-      'the kernel has no accesses and no PTX',
-      'List its accesses in a descriptor, or give its PTX with grid, block and args.',
-    );
-  }
-  const flags = formatList(fields.map((field) => `--${kebabCase(field)}`));
-  return doubted(
-    `the input does not give ${formatList(fields.map(quote))}`,
-    `Give ${flags}, or the same in a descriptor or gpuperf.yaml.`,
-  );
-}
-
-function unknown(result: Result, section: Section, needed: readonly Field[]): Reading {
-  const skipped = result.skipped?.find((each) => each.section === section);
-  if (skipped) return doubted(skipped.reason, skipped.hint ?? 'Exempt the kernel.');
-  const fields = needed.filter((field) => result.missing.includes(field));
-  return fields.length > 0
-    ? lacking(fields)
-    : doubted('the input does not allow it', '"gpuperf analyze" shows what is known.');
+/** A person who leaves out `smem` means 0. A compiler's output that lacks it was cut short. */
+function smem({ kernel }: Result, job: Job): Reading {
+  const isCut =
+    job.kernel.symbol !== undefined && job.kernel.smem === undefined && job.kernel.dynamicSmem === undefined;
+  return isCut ? lacking(['smem']) : { samples: [{ value: (kernel.smem ?? 0) + (kernel.dynamicSmem ?? 0) }] };
 }
 
 /** AMD's compilers count spilled registers, each of which takes 4 bytes per thread. */
@@ -97,46 +45,10 @@ function spillBytes({ kernel: { spillStores, spillLoads, vgprSpills } }: Result)
   return { ...doubted('the input does not tell all the spills', fix), ...known(spillStores ?? spillLoads) };
 }
 
-function accessReading(result: Result, space: 'shared' | 'global', ratioOf: (cost: Cost) => number): Reading {
-  const { accesses, counts, kernel } = result;
-  if (!accesses) return unknown(result, 'accesses', ['accesses', 'block', 'grid', 'args']);
-  if (kernel.accesses && accesses.length < kernel.accesses.length)
-    return unknown(result, 'accesses', ['block']);
-  const own = accesses.filter((access) => access.space === space);
-  const expected = space === 'global' || kernel.smem || kernel.dynamicSmem || kernel.shared?.length;
-  if (own.length === 0 && !counts && expected) {
-    return doubted(
-      `the descriptor lists no ${space} access`,
-      `List the kernel's ${space} accesses, or give its PTX.`,
-    );
-  }
-  const waste = ({ value }: Sample): number => Math.abs(Math.log(value));
-  const samples = [
-    ...groupBy(
-      own.filter((access) => access.requests > 0),
-      (access) => (counts ? `${access.op} ${access.location?.file}:${access.location?.line}` : access),
-    ).values(),
-  ]
-    .map((site) =>
-      maxBy(
-        site.map((access) => sampleOf(access, ratioOf)),
-        waste,
-      ),
-    )
-    .filter((sample) => waste(sample) > 0)
-    .sort((a, b) => waste(b) - waste(a));
-  const partial =
-    [counts, ...own].some((part) => part?.caveats?.includes('partial')) ||
-    own.some((access) => access.requests > 0 && Number.isNaN(ratioOf(access.worst ?? access)));
-  return { samples: samples.length > 0 ? samples : [{ value: 1 }], doubt: partial ? PARTIAL : undefined };
-}
-
-function sampleOf(access: Access, ratioOf: (cost: Cost) => number): Sample {
-  const { label, location, best, worst = access } = access;
-  return {
-    value: ratioOf(worst),
-    best: best && ratioOf(best),
-    label: `${access.op} is: ${access.sourceText?.trim() ?? label}`,
-    location,
-  };
+function seconds(result: Result): Reading {
+  if (!result.time) return unknown(result, 'time', ['block', 'grid', 'args', 'flops', 'bytes']);
+  const { seconds, best, worst = seconds, caveats } = result.time;
+  const absent = (['flops', 'bytes'] as const).filter((field) => result.missing.includes(field));
+  const doubt = absent.length > 0 ? lacking(absent).doubt : PARTIAL;
+  return { samples: [{ value: worst, best }], doubt: caveats?.includes('partial') ? doubt : undefined };
 }

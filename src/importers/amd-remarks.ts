@@ -1,6 +1,7 @@
 import type { Kernel } from '../kernel/kernel.js';
 import { quote } from '../language/format.js';
 import { unique } from '../language/records.js';
+import { warnOfFailedBuild } from './failed-build.js';
 import type { Importer } from './importer.js';
 import { forEachLine, logText } from './lines.js';
 
@@ -53,13 +54,18 @@ export const amdRemarks: Importer = {
         if (kernel && figure && !isCut) kernel[figure] ??= Number(found[2]);
       }
     });
+    warnOfFailedBuild(source, context);
     const last = functions.at(-1);
     // A device function's remarks stop before the LDS size, but so do those of a log that ends there.
     const endsEarly = !source.text().endsWith('\n');
     const isDeviceFunction = (kernel: Kernel): boolean =>
       kernel.smem === undefined && kernel.vgprSpills !== undefined && !(kernel === last && endsEarly);
     if (last && last.smem === undefined && !isDeviceFunction(last)) {
-      context.warn(`the log is cut short in the remarks for ${quote(last.name)}`, last.origin?.location);
+      context.warn(
+        `the log is cut short in the remarks for ${quote(last.name)}`,
+        last.origin?.location,
+        'incomplete',
+      );
     }
     return functions.filter((kernel) => !isDeviceFunction(kernel));
   },

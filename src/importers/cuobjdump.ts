@@ -27,7 +27,11 @@ export const cuobjdumpListing: Importer = {
     let named: { name: string; location: Location } | undefined;
     const warnIfCut = (): void => {
       if (!named) return;
-      context.warn(`the listing is cut short: ${quote(named.name)} has no complete figures`, named.location);
+      context.warn(
+        `the listing is cut short: ${quote(named.name)} has no complete figures`,
+        named.location,
+        'incomplete',
+      );
       const { arch, kernels } = listings[listings.length - 1];
       kernels.push({ name: named.name, arch, origin: { location: named.location } });
       named = undefined;

@@ -1,5 +1,5 @@
 import type { Kernel } from '../kernel/kernel.js';
-import type { Location } from '../language/errors.js';
+import type { Warn } from '../language/errors.js';
 import type { Progress } from '../language/progress.js';
 import { decodeText } from '../language/text.js';
 
@@ -13,7 +13,7 @@ export interface Source {
 }
 
 export interface ImportContext {
-  warn: (message: string, location?: Location) => void;
+  warn: Warn;
   progress?: Progress;
   /** Which of the architectures that one kernel or fatbin was built for are wanted. Without it, all are. */
   chooseArchs?: (available: string[]) => string[];

@@ -2,6 +2,7 @@ import type { Kernel } from '../kernel/kernel.js';
 import type { Location } from '../language/errors.js';
 import { plural, quote } from '../language/format.js';
 import { LIMITS } from '../language/limits.js';
+import { warnOfFailedBuild } from './failed-build.js';
 import type { ImportContext, Importer, Source } from './importer.js';
 import { forEachLine, logText, numberIn } from './lines.js';
 import { applyLinkerFigures, LinkerLog } from './nvlink.js';
@@ -55,6 +56,8 @@ class CompilerLog {
     const refused = this.oversized.filter((kernel) => !compiled.has(`${kernel.name} ${kernel.smem}`));
     const kernels = applyLinkerFigures([...this.kernels, ...refused], this.linker, this.context);
     this.warnOfDoubts();
+    // A kernel that ptxas refused is reported as one that cannot launch.
+    if (refused.length === 0) warnOfFailedBuild(source, this.context);
     return kernels;
   }
 
@@ -177,6 +180,7 @@ class CompilerLog {
       warn(
         `the log is cut short: it has no complete "Used" line for ${quote(cut[0].name)}${others}`,
         cut[0].origin?.location,
+        'incomplete',
       );
     }
   }

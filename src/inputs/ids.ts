@@ -13,8 +13,8 @@ const LABELS: readonly Label[] = [
     settingsOf(kernel)
       .filter((setting) => !shared.has(setting))
       .join(','),
-  ({ grid }) => grid && `grid=${formatDims(grid)}`,
   ({ block }) => block && `block=${formatDims(block)}`,
+  ({ grid }) => grid && `grid=${formatDims(grid)}`,
   ({ origin }) => origin?.location && basename(origin.location.file),
 ];
 

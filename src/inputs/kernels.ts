@@ -2,7 +2,7 @@ import { findGpus } from '../gpu/catalog.js';
 import type { ImportContext } from '../importers/importer.js';
 import type { Kernel } from '../kernel/kernel.js';
 import { overridden, readFlags } from '../kernel/overrides.js';
-import { readParam } from '../kernel/params.js';
+import { readSet } from '../kernel/params.js';
 import { collecting, fail, InputError, type Problem } from '../language/errors.js';
 import { quote } from '../language/format.js';
 import type { Params } from '../language/quantity.js';
@@ -17,8 +17,7 @@ import { selected } from './selection.js';
 /** The kernels of the inputs, selected and with the flags applied. */
 export function loadKernels(inputs: readonly string[], options: LoadOptions): Kernel[] {
   const { fields = {}, amend } = options;
-  const set: Record<string, number> = {};
-  for (const [name, value] of Object.entries(options.set ?? {})) set[name] = readParam(name, value, set);
+  const set = readSet(options.set);
   if (inputs.length === 0 && Object.keys(defined(fields)).length === 0) {
     fail(
       'usage',
@@ -29,12 +28,8 @@ export function loadKernels(inputs: readonly string[], options: LoadOptions): Ke
 
   const reader = new InputReader(options, set, archChooser(options));
   const read = inputs.length > 0 ? readAll(unique(inputs), reader) : [{ name: 'kernel' }];
-  if (!amend)
-    refuseUnusedParams(
-      set,
-      [...reader.descriptors, JSON.stringify([fields, Object.values(options.set ?? {})])],
-      read,
-    );
+  const flagText = JSON.stringify([fields, Object.values(options.set ?? {})]);
+  refuseUnusedParams(set, [...reader.descriptors, flagText, options.otherText ?? ''], read);
 
   const params = Object.keys(set).length > 0 ? set : undefined;
   const flags = new Map<Params | undefined, Partial<Kernel>>();

@@ -1,6 +1,6 @@
 import type { Kernel } from '../kernel/kernel.js';
 import type { WrittenFields } from '../kernel/overrides.js';
-import type { Location } from '../language/errors.js';
+import type { Warn } from '../language/errors.js';
 import type { Progress } from '../language/progress.js';
 
 /** What selects and completes the kernels of a run. */
@@ -17,11 +17,13 @@ export interface InputOptions {
   nvccFlags?: string[];
   /** Reads the input `-`. */
   stdin?: () => Uint8Array;
-  warn?: (message: string, location?: Location) => void;
+  warn?: Warn;
   progress?: Progress;
 }
 
 export interface LoadOptions extends InputOptions {
   /** Changes all kernels after their files are read, and before they are selected and `fields` apply. */
   amend?: (kernels: Kernel[]) => Kernel[];
+  /** Text beside the inputs that may use the params of `set`. */
+  otherText?: string;
 }

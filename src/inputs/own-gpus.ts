@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { builtinGpu, findGpus } from '../gpu/catalog.js';
 import type { Gpu } from '../gpu/gpu.js';
 import type { Kernel } from '../kernel/kernel.js';
-import { fail, locating } from '../language/errors.js';
+import { collecting, fail, InputError, locating, type Problem } from '../language/errors.js';
 import { formatList, quote } from '../language/format.js';
 import { groupBy, unique } from '../language/records.js';
 import { identifyDevice } from './device.js';
@@ -13,10 +13,12 @@ const ADD_GPU = 'add --gpu h100, or see "gpuperf gpus"';
 /** The GPUs of each kernel when none is asked for: its descriptor's, its profile's, or its architecture. */
 export function ownGpus(kernels: readonly Kernel[], warn: InputOptions['warn']): Map<Kernel, Gpu[]> {
   const gpusOf = new Map<Kernel, Gpu[]>();
+  const problems: Problem[] = [];
   for (const alike of groupBy(kernels, selectorOf).values()) {
-    const gpus = statedGpus(alike[0], warn);
+    const gpus = collecting(problems, () => statedGpus(alike[0], warn));
     if (gpus) for (const kernel of alike) gpusOf.set(kernel, gpus);
   }
+  if (problems.length > 0) throw new InputError(problems);
   if (gpusOf.size === kernels.length) return gpusOf;
 
   const placed = groupBy(gpusOf.keys(), fileOf);

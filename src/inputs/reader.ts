@@ -5,6 +5,7 @@ import { tritonMetadataFor } from '../importers/triton.js';
 import { type Entry, readDescriptor } from '../kernel/descriptor.js';
 import type { Kernel } from '../kernel/kernel.js';
 import {
+  byLine,
   collecting,
   fail,
   InputError,
@@ -18,6 +19,7 @@ import type { Params } from '../language/quantity.js';
 import { compileCuda } from './cuda-source.js';
 import { describesKernels, mayBeDescriptor } from './descriptor-like.js';
 import { kernelsOfEntry } from './entry.js';
+import { lookupProblems } from './lookups.js';
 import { always, ifAlike, mergeFiles } from './merge.js';
 import type { LoadOptions } from './options.js';
 import { filesUnder, kindOf, resolvedPath } from './paths.js';
@@ -66,12 +68,13 @@ export class InputReader {
   private described(source: Source): Kernel[] {
     this.descriptors.push(source.text());
     const problems: Problem[] = [];
-    const kernels = readDescriptor(source.text(), source.file, this.set).flatMap(
+    const entries = collecting(problems, () => readDescriptor(source.text(), source.file, this.set)) ?? [];
+    const kernels = entries.flatMap(
       (entry) =>
         collecting(problems, () => kernelsOfEntry(entry, this.readFrom(entry, dirname(source.file)))) ?? [],
     );
-    if (problems.length > 0) throw new InputError(problems);
-    return kernels;
+    if (problems.length === 0) return kernels;
+    throw new InputError(byLine([...problems, ...lookupProblems(source, this.options.gpu)]));
   }
 
   private readFrom({ from, arch, gpu, origin }: Entry, folder: string): Kernel[] | undefined {
@@ -125,7 +128,7 @@ export class InputReader {
     }
     const [{ code, message, location }] = problems;
     if (code === 'corrupt' || file.endsWith('.cu')) throw new InputError(problems);
-    if (!NOT_AN_INPUT.includes(code)) this.context.warn(`skipped: ${message}`, location);
+    if (!NOT_AN_INPUT.includes(code)) this.context.warn(`skipped: ${message}`, location, 'incomplete');
     return [];
   }
 }

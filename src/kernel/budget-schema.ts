@@ -1,6 +1,8 @@
-import { count, positive, quantity, share, size, text } from '../language/fields.js';
-import { described, optionalFields, type Schema } from '../language/schema.js';
+import { fail } from '../language/errors.js';
+import { count, positive, quantity, share, size } from '../language/fields.js';
+import { described, leaf, optionalFields, type Schema } from '../language/schema.js';
 import { DIMENSIONS } from '../language/units.js';
+import { readText } from '../language/values.js';
 import type { Budget, BudgetName, Exemptions } from './budget.js';
 
 export function budgetFields(): Record<BudgetName, Schema<number>> {
@@ -23,5 +25,22 @@ export function budgetSchema(): Schema<Budget> {
 }
 
 export function exemptionsSchema(): Schema<Exemptions> {
-  return optionalFields(Object.fromEntries(Object.keys(budgetFields()).map((name) => [name, text()])));
+  return optionalFields(
+    Object.fromEntries(
+      Object.keys(budgetFields()).map((name) => [name, leaf({ type: 'string' }, readReason)]),
+    ),
+  );
+}
+
+/** `false` or `24` would be meant as a switch or a higher limit, and must not exempt the kernel. */
+function readReason(value: unknown): string {
+  const reason = readText(value);
+  const isValue = /^(true|false|yes|no|on|off|[\d.]+ ?[a-zµ%]{0,3})$/i.test(reason);
+  return isValue
+    ? fail(
+        'bad-value',
+        'an exemption needs a reason in words',
+        'say why, or set another limit under "budget"',
+      )
+    : reason;
 }

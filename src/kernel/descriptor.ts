@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { type Document, type Path, readDocument } from '../language/document.js';
-import { collecting, fail, InputError, type Problem } from '../language/errors.js';
+import { byLine, collecting, fail, InputError, type Problem } from '../language/errors.js';
 import { formatVersion, text, texts } from '../language/fields.js';
 import type { Params } from '../language/quantity.js';
 import { defined, isRecord } from '../language/records.js';
@@ -112,5 +112,5 @@ export function readEntries<T extends Entry>(
     isRecord(document.value) && Array.isArray(document.value.kernels) ? document.value.kernels : [];
   const entries = listed.flatMap((value, i) => read(entrySchema, value, ['kernels', i], scope)[0] ?? []);
   if (top && problems.length === 0) return { top, entries };
-  throw new InputError(problems.sort((a, b) => (a.location?.line ?? 0) - (b.location?.line ?? 0)));
+  throw new InputError(byLine(problems));
 }

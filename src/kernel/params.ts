@@ -51,7 +51,7 @@ export function readSet(written: Readonly<Record<string, string | number>> = {})
   return set;
 }
 
-export function readParam(name: string, value: unknown, params: Params): number {
+function readParam(name: string, value: unknown, params: Params): number {
   if (!/^[A-Za-z_]\w*$/.test(name))
     fail('bad-value', `${quote(name)} is not a name`, 'use letters, digits and _');
   return readNumber(value, DIMENSIONS.number, params, { min: -Infinity });

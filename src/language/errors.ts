@@ -71,6 +71,10 @@ export function locating<T>(location: Location | undefined, action: () => T): T 
   }
 }
 
+export function byLine(problems: readonly Problem[]): Problem[] {
+  return problems.toSorted((a, b) => (a.location?.line ?? 0) - (b.location?.line ?? 0));
+}
+
 export function formatLocation({ file, line, column }: Location): string {
   return [file, line, line && column].filter(Boolean).join(':');
 }
@@ -78,3 +82,6 @@ export function formatLocation({ file, line, column }: Location): string {
 function describeProblem({ location, message, hint }: Problem): string {
   return `${location ? `${formatLocation(location)}: ` : ''}${message}${hint ? ` (${hint})` : ''}`;
 }
+
+/** Told of each warning. `incomplete` says that a part of the input is lost, so kernels may be missing. */
+export type Warn = (message: string, location?: Location, kind?: 'incomplete') => void;

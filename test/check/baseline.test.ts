@@ -71,6 +71,81 @@ it('fails a new conflict beside a worse old one', () => {
   });
 });
 
+it('fails a new conflict that comes with the end of a worse one, but follows a renamed array', () => {
+  const kernel = (loadStride, storeStride, name = 'a') => ({
+    block: 32,
+    shared: [`float ${name}[1024]`, 'float b[1024]'],
+    accesses: [
+      { load: `${name}[${loadStride} * threadIdx.x]` },
+      { store: `b[${storeStride} * threadIdx.x]` },
+    ],
+  });
+  expect(compare(kernel(32, 1), kernel(1, 16))).toMatchObject({
+    status: 1,
+    prose: expect.stringContaining('16-way (was 1-way)'),
+  });
+  expect(compare(kernel(32, 1), kernel(2, 1, 'renamed'))).toMatchObject({
+    status: 0,
+    prose: expect.stringContaining('Improved'),
+  });
+});
+
+it('fails spills that the baseline has no figure for, and a cliff behind a new block size', () => {
+  expect(compare({ registers: 32 }, { registers: 32, spillStores: 8, spillLoads: 8 }).prose).toContain(
+    'Spills: 16 B (not in the baseline)',
+  );
+  expect(compare({ registers: 56 }, { registers: 80, block: 256 }).status).toBe(1);
+});
+
+it('keeps guarding a kernel that gains a namesake', () => {
+  const [four, eight] = [
+    { variant: 'warps=4', stack: 0 },
+    { variant: 'warps=8', stack: 64 },
+  ];
+  expect(compare(four, [four, eight])).toMatchObject({
+    status: 0,
+    prose: expect.stringContaining('New: k [warps=8]'),
+  });
+  expect(compare(four, [{ ...four, stack: 8 }, eight]).status).toBe(1);
+  const launches = (grid, stack) => [
+    { block: 128, grid, stack },
+    { block: 256, grid: 2 * grid, stack: 64 },
+  ];
+  expect(compare(launches(132, 0), launches(264, 8)).status).toBe(1);
+});
+
+it('fails a kernel that can no longer be analysed in full', () => {
+  const ptx = readFileSync('test/fixtures/kernels/kernels.ptx', 'utf8');
+  inFolder({ 'a.ptx': ptx, 'b.ptx': ptx.replaceAll(/bar\.sync\s+0;/g, 'frob.shared.b32 [%r1], %r2; $&') });
+  const flags =
+    '--kernel transpose_padded --gpu h100 --grid 8x8 --block 32x8 --args ptr,ptr,256 --baseline b.json';
+  const status = (line) => gpuperf(`check ${line} ${flags}`).status;
+  expect(['a.ptx --update-baseline', 'b.ptx', 'b.ptx --update-baseline', 'b.ptx'].map(status)).toEqual([
+    0, 1, 0, 0,
+  ]);
+});
+
+it('neither passes nor records the log of a failed build', () => {
+  cpSync(GATE, inFolder({}), { recursive: true });
+  const start = readFileSync('before.log', 'utf8').split('\n').slice(0, 6).join('\n');
+  writeFileSync('failed.log', `${start}\nfir.cu(10): error: identifier "x" is undefined\n`);
+  for (const flag of ['', '--update-baseline'])
+    expect(refusal(`check failed.log ${flag}`)).toMatch(/failed.log:7: the build failed/);
+  expect(stored('baseline.json')).toHaveLength(2);
+});
+
+it('leaves the rest of the baseline alone when it checks a part of the configured inputs', () => {
+  inFolder({
+    'a.yaml': 'name: a',
+    'b.yaml': 'name: b',
+    'gpuperf.yaml': 'inputs: [a.yaml, b.yaml]\ngpu: t4\nbaseline: b.json',
+  });
+  gpuperf('check --update-baseline');
+  expect(gpuperf('check b.yaml --update-baseline').prose).not.toContain('Removed');
+  expect(refusal('check --format json --output b.json')).toContain('would overwrite');
+  expect(stored().map(({ id }) => id)).toEqual(['a', 'b']);
+});
+
 it('fails a figure that can no longer be evaluated', () => {
   expect(compare({ block: 256, registers: 32 }, { registers: 32 })).toMatchObject({
     status: 1,

@@ -140,6 +140,8 @@ describe('gpuperf.yaml', () => {
     });
     inFolder(config('kernels:\n  - { match: gemm_a, exempt: { maxRegisters: } }'));
     expect(refusal('check')).toContain('maxRegisters: the value is empty');
+    inFolder(config('kernels:\n  - { match: gemm_a, exempt: { maxRegisters: false } }'));
+    expect(refusal('check')).toContain('a reason in words');
   });
 
   it('refuses a pattern that matches nothing', () => {
@@ -148,7 +150,7 @@ describe('gpuperf.yaml', () => {
   });
 
   it('may be a descriptor itself', () => {
-    inFolder({ 'gpuperf.yaml': `${KERNEL}budget: { maxRegisters: 63 }` });
-    expect(gpuperf('check').status).toBe(1);
+    inFolder({ 'gpuperf.yaml': `${KERNEL}budget: { maxRegisters: 63 }`, 'other.yaml': 'registers: 64' });
+    expect([gpuperf('check').status, gpuperf('check other.yaml').status]).toEqual([1, 1]);
   });
 });

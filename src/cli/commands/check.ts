@@ -1,12 +1,14 @@
+import { resolve } from 'node:path';
 import { Option } from 'commander';
 import { check } from '../../check/check.js';
+import { CONFIG_FILES } from '../../check/load.js';
 import type { CheckReport } from '../../check/verdict.js';
 import { budgetFields } from '../../kernel/budget-schema.js';
 import type { BudgetName } from '../../kernel/budget.js';
 import { fail } from '../../language/errors.js';
 import { choice } from '../../language/fields.js';
 import { writeFileAtomically } from '../../language/files.js';
-import { kebabCase } from '../../language/format.js';
+import { kebabCase, quote } from '../../language/format.js';
 import { defined } from '../../language/records.js';
 import { descriptionOf, validate } from '../../language/schema.js';
 import { checkGithub } from '../../report/check/github.js';
@@ -88,6 +90,10 @@ function runCheck(inputs: string[], flags: Flags, terminal: Terminal): void {
     baseline,
     updateBaseline,
   });
+  const read = [...inputs, report.check.baseline?.file, config, ...CONFIG_FILES];
+  if (output && read.some((file) => file && resolve(file) === resolve(output))) {
+    fail('usage', `--output would overwrite ${quote(output)}, which the check reads`, 'name another file');
+  }
   terminal.status = report.check.passed ? 0 : 1;
 
   const lines = format !== 'text' && FORMATS[format](report, terminal.io.env.GITHUB_WORKSPACE ?? '.');

@@ -1,4 +1,5 @@
 /** What every format of a check says, in the same words. */
+import { isWorse } from '../../check/figures.js';
 import {
   type CheckedResult,
   type CheckReport,
@@ -42,14 +43,9 @@ export function conclusion(report: CheckReport): string {
   const subject = `${plural(countOf(results), 'kernel')} on ${gpus.length > 3 ? `${gpus.length} GPUs` : formatList(gpus)}`;
   if (!check.passed)
     return `Failed: ${formatCount(countOf(results.filter((result) => !result.check.passed)))} of ${subject}.`;
-  const budgets = results
-    .flatMap((result) => result.check.verdicts)
-    .filter(
-      ({ limit, outcome }) =>
-        limit !== undefined &&
-        !['debt', 'exempt'].includes(outcome) &&
-        (outcome === 'kept' || !check.baseline?.updated),
-    );
+  const budgets = results.flatMap((result) =>
+    unique(result.check.verdicts.filter(keepsBudget).map(({ rule }) => rule)),
+  );
   const held = [
     budgets.length > 0 && `${plural(budgets.length, 'budget')} kept`,
     check.baseline?.updated === false && 'nothing worse than the baseline',
@@ -62,6 +58,10 @@ export function conclusion(report: CheckReport): string {
     unwatched > 0 &&
       `${plural(unwatched, 'kernel has', 'kernels have')} no budget, so only a failed launch would show.`,
   );
+}
+
+function keepsBudget({ figure, value, limit }: Verdict): boolean {
+  return figure !== undefined && value !== undefined && limit !== undefined && !isWorse(figure, value, limit);
 }
 
 /** What to do about the baseline, if anything. */

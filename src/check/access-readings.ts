@@ -1,0 +1,59 @@
+import type { Result } from '../analysis/result.js';
+import { maxBy } from '../language/arithmetic.js';
+import { groupBy } from '../language/records.js';
+import type { Access, Cost } from '../warp/simulation.js';
+import { doubted, PARTIAL, type Reading, type Sample, unknown } from './reading.js';
+
+type Ratio = (cost: Cost) => number;
+
+export function bankConflicts(result: Result): Reading {
+  return readAccesses(
+    result,
+    'shared',
+    ({ wavefronts = NaN, idealWavefronts = NaN }) => wavefronts / idealWavefronts,
+  );
+}
+
+export function coalescing(result: Result): Reading {
+  return readAccesses(result, 'global', ({ sectors = NaN, idealSectors = NaN }) => idealSectors / sectors);
+}
+
+function readAccesses(result: Result, space: 'shared' | 'global', ratioOf: Ratio): Reading {
+  const { accesses, counts, kernel } = result;
+  if (!accesses) return unknown(result, 'accesses', ['accesses', 'block', 'grid', 'args']);
+  if (kernel.accesses && accesses.length < kernel.accesses.length)
+    return unknown(result, 'accesses', ['block']);
+  const own = accesses.filter((access) => access.space === space);
+  const expected = space === 'global' || kernel.smem || kernel.dynamicSmem || kernel.shared?.length;
+  if (own.length === 0 && !counts && expected) {
+    return doubted(
+      `the descriptor lists no ${space} access`,
+      `List the kernel's ${space} accesses, or give its PTX.`,
+    );
+  }
+  const all = own.filter(({ requests }) => requests > 0).map((access) => sampleOf(access, ratioOf));
+  const readable = all.filter(({ value }) => !Number.isNaN(value));
+  // Unrolling makes many instructions of one line of the source.
+  const lines = groupBy(readable, (sample) =>
+    counts ? `${sample.site} ${sample.location?.file}:${sample.location?.line}` : sample,
+  );
+  const samples = [...lines.values()].map((line) => maxBy(line, waste)).sort((a, b) => waste(b) - waste(a));
+  const isPartial =
+    readable.length < all.length || [counts, ...own].some((part) => part?.caveats?.includes('partial'));
+  return { samples: samples.length > 0 ? samples : [{ value: 1 }], doubt: isPartial ? PARTIAL : undefined };
+}
+
+function waste({ value }: Sample): number {
+  return Math.abs(Math.log(value));
+}
+
+function sampleOf(access: Access, ratioOf: Ratio): Sample {
+  const { op, array, label, sourceText, location, best, worst = access } = access;
+  return {
+    value: ratioOf(worst),
+    best: best && ratioOf(best),
+    site: array ? `${op} ${array}` : op,
+    label: `${op} is: ${sourceText?.trim() ?? label}`,
+    location,
+  };
+}
