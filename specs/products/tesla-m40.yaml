@@ -1,7 +1,6 @@
 version: 1
 id: tesla-m40
 name: Tesla M40
-aliases: [Tesla M40 24GB]
 extends: sm_52
 smCount: 24
 clock: 1114 MHz

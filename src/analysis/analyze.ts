@@ -3,7 +3,7 @@ import type { Facts } from '../findings/facts.js';
 import type { Finding } from '../findings/finding.js';
 import { type Job, loadJobs } from '../inputs/jobs.js';
 import type { InputOptions } from '../inputs/options.js';
-import { collecting, fail, InputError, type Problem } from '../language/errors.js';
+import { collecting, InputError, type Problem } from '../language/errors.js';
 import { defined } from '../language/records.js';
 import { recommendBlockSize, type SweepAxis, sweepOccupancy } from '../model/occupancy-sweep.js';
 import { boundsByPeak } from '../model/roofline.js';
@@ -14,6 +14,7 @@ import { Pipeline } from './pipeline.js';
 import { type Report, REPORT_VERSION, type Result, type Section, SECTIONS } from './result.js';
 import { findingsOf } from './rules.js';
 import type { SimulationOptions } from './simulate.js';
+import { refuseUnsupported } from './unsupported.js';
 
 export interface AnalysisOptions extends SimulationOptions {
   /** All of them by default. */
@@ -42,7 +43,7 @@ export function analyzeJobs(jobs: readonly Job[], options: AnalysisOptions = {})
     return collecting(problems, () => analyzeJob(job, options)) ?? [];
   });
   if (problems.length > 0) throw new InputError(problems);
-  refuseIfUnsupported(jobs, results, options.sections ?? SECTIONS);
+  refuseUnsupported(jobs, results, options.sections ?? SECTIONS);
   return { version: REPORT_VERSION, results };
 }
 
@@ -94,22 +95,4 @@ function occupancySection(
 function timeSection(facts: Facts, findings: readonly Finding[]): Time | undefined {
   const time = facts.estimate?.time;
   return time && isAtRoof(facts, findings) ? { ...time, atRoof: true } : time;
-}
-
-/**
- * Among several GPUs, one that lacks something is a row that says so. When all lack it, it is bad usage: the
- * only section that was asked for, or the kernel's data type.
- */
-function refuseIfUnsupported(jobs: readonly Job[], results: Result[], sections: readonly Section[]): void {
-  const section = sections.length === 1 ? sections[0] : 'roofline';
-  const refusals = results.map(({ skipped }) => skipped?.find((each) => each.section === section));
-  if (refusals.includes(undefined) || (sections.length > 1 && jobs.some(({ gpu }) => !gpu.memory))) return;
-  const aboutType = section === 'roofline' && jobs[0]?.gpu.memory;
-  if (refusals[0])
-    fail(
-      'unsupported',
-      refusals[0].reason,
-      refusals[0].hint,
-      jobs[0].kernel.origin?.locate?.([aboutType ? 'dtype' : 'gpu']),
-    );
 }

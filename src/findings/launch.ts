@@ -1,3 +1,5 @@
+import { architectureOf } from '../gpu/catalog.js';
+import { volume } from '../language/dims.js';
 import { capitalise, formatCount, formatSize, plural } from '../language/format.js';
 import { needsOf, type Obstacle, type Reason } from '../model/launch.js';
 import { describeChanges } from './changes.js';
@@ -69,6 +71,23 @@ export function optIns({ gpu, kernel, occupancy }: Facts): Draft[] {
       fix: `Before the launch, call cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, ${dynamic}).`,
     },
   ];
+}
+
+export function clusterOptIns({ gpu, kernel: { cluster }, occupancy }: Facts): Draft[] {
+  const portable = gpu.sm?.cluster?.portable ?? Infinity;
+  if (!cluster || volume(cluster) <= portable || occupancy?.failure) return [];
+  const message = `A cluster of ${volume(cluster)} blocks is above the portable size of ${portable}, so it needs the opt-in.`;
+  const fix =
+    'Before the launch, call cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1).';
+  return [{ rule: 'cluster-opt-in', severity: 'note', message, fix }];
+}
+
+/** Another architecture's compiler may give the kernel other registers. */
+export function otherBuilds({ gpu, kernel: { arch, registers } }: Facts): Draft[] {
+  if (arch === undefined || registers === undefined || !gpu.sm || architectureOf(arch) === gpu.arch)
+    return [];
+  const message = `The registers come from the ${arch} build, and ${gpu.name} is ${gpu.arch}.`;
+  return [{ rule: 'arch-mismatch', severity: 'note', message, fix: `Compile for ${gpu.arch} to be sure.` }];
 }
 
 export function partialWarps({ gpu, kernel }: Facts): Draft[] {

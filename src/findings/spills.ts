@@ -14,7 +14,7 @@ export function spills({ gpu, kernel, occupancy }: Facts): Draft[] {
   const fix =
     registers >= (gpu.sm?.registers.perThread ?? Infinity)
       ? `A thread cannot have more registers, so ${fewer}.`
-      : `Allow more than ${registers} registers with __launch_bounds__ or -maxrregcount${room > registers ? ` (up to ${room} cost no block)` : ''}, or ${fewer}.`;
+      : `Allow more than ${registers} registers with __launch_bounds__${vgprSpills > 0 ? '' : ' or -maxrregcount'}${room > registers ? ` (up to ${room} cost no block)` : ''}, or ${fewer}.`;
   const changes = { spillStores: 0, spillLoads: 0, vgprSpills: 0 };
   return [{ rule: 'register-spill', severity: 'warning', message, fix, remedy: { kind: 'kernel', changes } }];
 }

@@ -14,7 +14,8 @@ export function closest(typed: string, known: Iterable<string>): string | undefi
     const folded = fold(name).slice(0, 100);
     const contained =
       Math.min(wanted.length, folded.length) >= 3 && (folded.includes(wanted) || wanted.includes(folded));
-    const distance = Math.min(editDistance(wanted, folded), contained ? 1.5 : Infinity);
+    const distance =
+      Math.min(editDistance(wanted, folded), contained ? 1.5 : Infinity) - (contained ? 0.1 : 0);
     if (distance < least) [best, least] = [name, distance];
   }
   return best;

@@ -53,6 +53,9 @@ export function readNumber(
     );
   }
   if (range.whole && !Number.isInteger(number))
-    refuse('not a whole number', 'to divide and round up, write cdiv(a, b)');
+    refuse(
+      'not a whole number',
+      dimension === DIMENSIONS.percentage ? 'write it like 50%' : 'to divide and round up, write cdiv(a, b)',
+    );
   return number;
 }

@@ -55,8 +55,11 @@ export function cutsFor(sm: Sm, needs: BlockNeeds, blocks: number): NextStep | u
   if (blocksPerSm(sm, least) < blocks) return undefined;
   const changes: NextStep['changes'] = {};
   const trial = { ...least };
-  // AGPRs go first: they share the file with the VGPRs, which are easier to cut.
-  for (const resource of ['agprs', ...ADJUSTABLE.filter((other) => other !== 'agprs')] as const) {
+  if (needs.agprs) {
+    trial.agprs = agprsInProportion(sm, { ...least, registers: needs.registers }, needs.agprs, blocks);
+    if (trial.agprs < needs.agprs) changes.agprs = trial.agprs;
+  }
+  for (const resource of ADJUSTABLE.filter((other) => other !== 'agprs')) {
     const [now, most] = [needs[resource], mostThatFits(sm, trial, resource, blocks)];
     if (now === undefined || most === undefined) continue;
     trial[resource] = Math.min(now, most);
@@ -64,4 +67,15 @@ export function cutsFor(sm: Sm, needs: BlockNeeds, blocks: number): NextStep | u
   }
   if (blocksPerSm(sm, { ...trial, carveout: needs.carveout }) < blocks) changes.carveout = 100;
   return { blocksPerSm: blocksPerSm(sm, { ...needs, ...changes }), changes };
+}
+
+/** AGPRs share the file with the VGPRs, so both give up the same share. */
+function agprsInProportion(sm: Sm, needs: BlockNeeds, agprs: number, blocks: number): number {
+  const registers = Math.min(needs.registers, sm.registers.perThread);
+  const most = Math.min(agprs, sm.registers.accumulation?.perThread ?? agprs);
+  for (let kept = most; kept > 0; kept--) {
+    const trial = { ...needs, agprs: kept, registers: Math.max(1, Math.floor((registers * kept) / most)) };
+    if (!sm.registers.accumulation || blocksPerSm(sm, trial) >= blocks) return kept;
+  }
+  return 0;
 }

@@ -32,7 +32,10 @@ export interface Waves extends Partial<WaveCount> {
   caveats?: Caveat[];
 }
 
-export function wavesOf(blocks: number, slots: number): WaveCount {
+/** A grid must be a multiple of `cluster`, so a full one may take several waves. */
+export function wavesOf(blocks: number, slots: number, cluster = 1): WaveCount {
+  let full = slots;
+  while (full % cluster !== 0) full += slots;
   const exact = blocks / slots;
   const count = Math.ceil(exact);
   return defined({
@@ -41,8 +44,8 @@ export function wavesOf(blocks: number, slots: number): WaveCount {
     efficiency: exact / count,
     slots,
     tailBlocks: blocks % slots || slots,
-    fullBelow: roundDown(blocks, slots) || undefined,
-    fullAbove: roundUp(blocks, slots),
+    fullBelow: roundDown(blocks, full) || undefined,
+    fullAbove: roundUp(blocks, full),
   });
 }
 
@@ -62,7 +65,7 @@ export function waves(
     blocks,
     sms: smCount,
     blocksPerSm,
-    perSm: wavesOf(blocks, smCount),
+    perSm: wavesOf(blocks, smCount, cluster),
     caveats: caveatsOf(cluster > 1 && 'assumed-rule'),
   });
 }

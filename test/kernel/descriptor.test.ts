@@ -90,6 +90,16 @@ kernels:
     expect(errors).toContain(hint);
 });
 
+it('reports unknown GPUs and missing data types beside the other errors', () => {
+  inFolder({
+    'k.yaml': 'gpu: a100\nkernels:\n  - { blok: 3 }\n  - { gpu: h1000 }\n  - { dtype: fp8 }',
+    'types.yaml':
+      'kernels:\n  - { flops: 1, bytes: 1, dtype: fp8 }\n  - { flops: 1, bytes: 1 }\n  - { flops: 1, bytes: 1, dtype: fp4 }',
+  });
+  expect(refusal('analyze k.yaml')).toMatch(/k.yaml:3.*"blok"[^]*k.yaml:4.*"h1000"[^]*k.yaml:5.*no fp8/);
+  expect(refusal('roofline types.yaml --gpu a100')).toMatch(/types.yaml:2.*no fp8[^]*types.yaml:4.*no fp4/);
+});
+
 it.each([
   ['', 'empty'],
   ['kernels: []', 'no kernels'],

@@ -38,6 +38,8 @@ it('counts the SMs that clusters strand, as an estimate', () => {
   // The driver places 30 clusters of 4 on the 132 SMs.
   const [{ waves }] = results('waves --gpu h100 --grid 132 --cluster 4 --blocks-per-sm 1');
   expect(waves).toMatchObject({ slots: 120, count: 2, caveats: ['assumed-rule'] });
+  // 132 is no multiple of 8, so the first full grid of such clusters has two blocks per SM.
+  expect(results('waves --gpu h100 --grid 136 --cluster 8')[0].waves.perSm.fullAbove).toBe(264);
 });
 
 it('prices the tail of a measured kernel over all its launches', () => {

@@ -123,8 +123,10 @@ function peakTable(results: readonly GpuResult[], view: View): string[] {
   const dense = results.flatMap((result) =>
     result.roofs.filter(({ sparse }) => !sparse).map((roof) => ({ result, roof })),
   );
-  const groups = groupBy(dense, ({ roof }) =>
-    peakName({ ...roof, accumulate: roof.accumulate === 'fp16' ? 'fp16' : undefined }),
+  const groups = groupBy(
+    dense,
+    ({ roof }) =>
+      peakName({ ...roof, accumulate: undefined }) + (roof.accumulate === 'fp16' ? ', fp16 acc.' : ''),
   );
   const rows = [...groups].flatMap(([name, group]) =>
     group.map((row, i) => ({ ...row, name: i === 0 ? name : '' })),

@@ -2,6 +2,7 @@ import type { ChalkInstance } from 'chalk';
 import { type Excerpt, formatLocation, type Location, type Problem } from '../../language/errors.js';
 import { plural } from '../../language/format.js';
 import { printable } from '../../language/text.js';
+import { wrap } from './text.js';
 
 const MOST_SHOWN = 100;
 /** The characters shown before a fault, in a long line. */
@@ -16,7 +17,7 @@ export function problemLines(problems: readonly Problem[], style: ChalkInstance)
   const shown = distinct.slice(0, MOST_SHOWN).flatMap(({ message, hint, location, excerpt }) => {
     const head = `${style.red.bold('error:')} ${placed(message, location)}`;
     if (excerpt) return [head, ...underlined(excerpt, location, printable(hint ?? ''), style)];
-    return hint ? [head, `  ${printable(hint)}`] : [head];
+    return hint ? [head, ...wrap(printable(hint), '  ')] : [head];
   });
   return distinct.length > MOST_SHOWN
     ? [...shown, `and ${plural(distinct.length - MOST_SHOWN, 'more error')}`]
