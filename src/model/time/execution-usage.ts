@@ -17,34 +17,43 @@ import { memoryTerms, spillFlow, totalFlow } from './flow.js';
 import type { Pricing } from './pricing.js';
 import { type Visit, visitsOf } from './warp-path.js';
 
-/** What the model learns from an execution once, however many faults it then removes. */
-export interface Profile {
+/** What the model learns from an execution once, whatever the GPU and however many faults it then removes. */
+interface Study {
   execution: Execution;
   code: Assembled[];
   trace: BlockTrace;
   visits: Visit[];
   uncached: Set<Access>;
+}
+
+export interface Profile extends Study {
   /** As compiled and launched. */
   registers?: number;
   warps: number;
 }
 
-export function profileOf(gpu: TimedGpu, kernel: Kernel, execution: Execution): Profile {
+const SKIPS_L1 = /\.(cg|cv|volatile|relaxed|acquire|L1::no_allocate)\b/;
+
+/** GPUs share an execution only when they have the same bank and sector rules, so they can share this too. */
+const studies = new WeakMap<Execution, Study>();
+
+function studyOf(gpu: TimedGpu, kernel: Kernel, execution: Execution): Study {
   const code = assemble(execution.executed);
   const trace = traceTypicalBlock(gpu, kernel, execution);
-  const skipsL1 = code.filter(({ instruction }) =>
-    /\.(cg|cv|volatile|relaxed|acquire|L1::no_allocate)\b/.test(instruction.opcode),
+  const uncached = code.flatMap(({ instruction, accesses }) =>
+    SKIPS_L1.test(instruction.opcode) ? accesses : [],
   );
+  return { execution, code, trace, visits: visitsOf(trace.path, code), uncached: new Set(uncached) };
+}
+
+export function profileOf(gpu: TimedGpu, kernel: Kernel, execution: Execution): Profile {
+  const study = studies.get(execution) ?? studyOf(gpu, kernel, execution);
+  studies.set(execution, study);
   const { grid, block } = launchShape(kernel);
-  const warps = volume(grid) * warpsPerBlock(gpu.sm, volume(block));
   return {
-    execution,
-    code,
-    trace,
-    warps,
+    ...study,
     registers: kernel.registers,
-    visits: visitsOf(trace.path, code),
-    uncached: new Set(skipsL1.flatMap(({ accesses }) => accesses)),
+    warps: volume(grid) * warpsPerBlock(gpu.sm, volume(block)),
   };
 }
 

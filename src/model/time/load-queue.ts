@@ -9,6 +9,8 @@ const L1_LATENCY = 33;
 /** What a kernel keeps for addresses and counters, and the least that it leaves for loads. */
 const OTHER_REGISTERS = 16;
 const FEWEST_LOAD_REGISTERS = 8;
+/** Asynchronous copies need no registers, but their queue is not endless. */
+const MOST_IN_FLIGHT = 64;
 /** In DRAM latencies, for each doubling of a block's warps. Fitted to timed kernels. */
 const SLOWEST_WARP = 0.1;
 
@@ -87,7 +89,7 @@ export class LoadQueue {
     this.inFlight = this.inFlight.filter(({ end }) => end > now);
     let held = this.inFlight.reduce((total, { load }) => total + load.registers, registers);
     let start = now;
-    while (held > this.registerBudget && this.inFlight.length > 0) {
+    while (this.inFlight.length >= (held > this.registerBudget ? 1 : MOST_IN_FLIGHT)) {
       const [oldest] = this.inFlight.splice(0, 1);
       start = Math.max(start, oldest.end);
       held -= oldest.load.registers;

@@ -1,5 +1,5 @@
 import { calibrationOf } from '../../gpu/calibration.js';
-import { OVERLAP, softMax } from './overlap.js';
+import { OVERLAP, softMax, softRest } from './overlap.js';
 import type { Placement, Terms, TimedGpu, Usage } from './time.js';
 
 export interface Total {
@@ -16,11 +16,10 @@ function overlapped({ perSm, shared }: Usage, latency: number, smShare: number, 
   const { l2 = 0, dram = 0, atomics = 0 } = shared;
   const memory = softMax(OVERLAP.queued, dram * share, Math.max(l2 * share, port * smShare), atomics * share);
   const busy = softMax(OVERLAP.pipes, ...Object.values(pipes)) * smShare;
-  return softMax(
-    OVERLAP.queued,
-    softMax(OVERLAP.memoryLatency, latency, memory),
-    softMax(OVERLAP.smLatency, latency, busy),
-  );
+  const withMemory = softMax(OVERLAP.memoryLatency, latency, memory);
+  const withPipes = softMax(OVERLAP.smLatency, latency, busy);
+  // Both hold the latency, which must count once.
+  return softRest(OVERLAP.queued, softMax(OVERLAP.queued, withMemory, withPipes), latency);
 }
 
 /** Without a placement, the work spreads evenly and nothing waits. */
