@@ -18,14 +18,14 @@ export interface ExecuteOptions {
 /** How large a sample may be. */
 interface Effort {
   warpInstructions: number;
-  /** For a grid of one dimension, and of more. */
-  blocks: [number, number];
+  /** For a grid of one, two and three dimensions. */
+  blocks: [number, number, number];
 }
 
 /** Enough to tell that all blocks are alike, as most are. */
-const GLANCE: Effort = { warpInstructions: 300_000, blocks: [64, 256] };
+const GLANCE: Effort = { warpInstructions: 300_000, blocks: [64, 256, 256] };
 /** For blocks that differ. The sampler stops short of it when they follow a pattern. */
-const STUDY: Effort = { warpInstructions: 8_000_000, blocks: [4000, 4000] };
+const STUDY: Effort = { warpInstructions: 8_000_000, blocks: [8000, 2500, 700] };
 const BLOCKS_LISTED = 4096;
 const FEWEST_BLOCKS = 8;
 /** A grid that takes no more warp instructions than this is run whole. */
@@ -85,5 +85,5 @@ function sampleSize(effort: Effort, grid: Dim3, ran: Execution['blocks']): numbe
   const axes = grid.filter((extent) => extent > 1).length;
   const affordable = Math.max(ceilDiv(effort.warpInstructions, cost), FEWEST_BLOCKS);
   // A limit of all the blocks would run them all, even where a few tell the same.
-  return Math.min(affordable, effort.blocks[axes > 1 ? 1 : 0], Math.max(blocks - 1, FEWEST_BLOCKS / 2));
+  return Math.min(affordable, effort.blocks[Math.max(axes - 1, 0)], Math.max(blocks - 1, FEWEST_BLOCKS / 2));
 }

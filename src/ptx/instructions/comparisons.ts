@@ -44,7 +44,7 @@ export function comparisonOf(modifiers: string[], type: string, shift = 0): Comp
 
 function compare32(v: Int32Array, a: number, b: number, bias: number, relations: number): number {
   let truth = 0;
-  for (let i = 0; i < LANES; i++) {
+  for (let i = 0; i < 32; i++) {
     const x = v[a + i] ^ bias;
     const y = v[b + i] ^ bias;
     if (relations & (x < y ? LESS : x === y ? EQUAL : GREATER)) truth |= 1 << i;
@@ -61,7 +61,7 @@ function compare64(v: Int32Array, a: number, b: number, bias: number, relations:
 /** Floats of one sign are ordered as their bits are. */
 function compareSingles(v: Int32Array, a: number, b: number, relations: number): number {
   let truth = 0;
-  for (let i = 0; i < LANES; i++) {
+  for (let i = 0; i < 32; i++) {
     const xSize = v[a + i] & ~SIGN_BIT;
     const ySize = v[b + i] & ~SIGN_BIT;
     const x = v[a + i] < 0 ? ~xSize + 1 : xSize;
@@ -78,7 +78,7 @@ function floatComparison(relations: number, type: string, shift: number): Compar
     decode(v, a, X);
     decode(v, b, Y);
     let truth = 0;
-    for (let i = 0; i < LANES; i++)
+    for (let i = 0; i < 32; i++)
       if (relations & (X[i] < Y[i] ? LESS : X[i] > Y[i] ? GREATER : X[i] === Y[i] ? EQUAL : UNORDERED))
         truth |= 1 << i;
     return truth;

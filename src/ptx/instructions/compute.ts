@@ -70,8 +70,8 @@ function staysRigid(warp: Warp, lanes: number, sources: Slot[], shape: Shape): b
 
 /** The bits above a narrow value are undefined, so whatever looks at them extends the value first. */
 export function extend(v: Int32Array, d: number, a: number, unused: number, signed: boolean): void {
-  if (signed) for (let i = 0; i < LANES; i++) v[d + i] = (v[a + i] << unused) >> unused;
-  else for (let i = 0; i < LANES; i++) v[d + i] = (v[a + i] << unused) >>> unused;
+  if (signed) for (let i = 0; i < 32; i++) v[d + i] = (v[a + i] << unused) >> unused;
+  else for (let i = 0; i < 32; i++) v[d + i] = (v[a + i] << unused) >>> unused;
 }
 
 /** Runs a 32-bit function on the first `count` operands of a narrower type. */
@@ -95,7 +95,7 @@ export function onExtended<Result>(
 export function fillRegister(v: Int32Array, at: number, bits: number, signed: boolean, words: number): void {
   if (bits < 32) extend(v, at, at, 32 - bits, signed);
   if (bits > 32 || words < 2) return;
-  for (let i = 0; i < LANES; i++) v[at + LANES + i] = signed ? v[at + i] >> 31 : 0;
+  for (let i = 0; i < 32; i++) v[at + LANES + i] = signed ? v[at + i] >> 31 : 0;
 }
 
 export function inSequence(steps: (Step | undefined)[]): Step | undefined {

@@ -13,17 +13,17 @@ const SMALLEST_NORMAL_SINGLE = 2 ** -126;
 const ROWS = [0, 1].map(() => [0, 1, 2].map(() => new Float64Array(LANES)));
 
 const add: Rowwise = (x, y) => {
-  for (let i = 0; i < LANES; i++) x[i] += y[i];
+  for (let i = 0; i < 32; i++) x[i] += y[i];
 };
 const subtract: Rowwise = (x, y) => {
-  for (let i = 0; i < LANES; i++) x[i] -= y[i];
+  for (let i = 0; i < 32; i++) x[i] -= y[i];
 };
 const multiply: Rowwise = (x, y) => {
-  for (let i = 0; i < LANES; i++) x[i] *= y[i];
+  for (let i = 0; i < 32; i++) x[i] *= y[i];
 };
 /** A double holds the product of two narrower floats exactly. */
 const multiplyAdd: Rowwise = (x, y, z) => {
-  for (let i = 0; i < LANES; i++) x[i] = x[i] * y[i] + z[i];
+  for (let i = 0; i < 32; i++) x[i] = x[i] * y[i] + z[i];
 };
 
 /** The common cases without a detour through doubles. They keep subnormals, whatever `.ftz` says. */
@@ -31,16 +31,16 @@ const SINGLE_LOOPS: Readonly<
   Record<string, ((v: Float32Array, d: number, a: number, b: number, c: number) => void) | undefined>
 > = {
   add: (v, d, a, b) => {
-    for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] + v[b + i];
+    for (let i = 0; i < 32; i++) v[d + i] = v[a + i] + v[b + i];
   },
   sub: (v, d, a, b) => {
-    for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] - v[b + i];
+    for (let i = 0; i < 32; i++) v[d + i] = v[a + i] - v[b + i];
   },
   mul: (v, d, a, b) => {
-    for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] * v[b + i];
+    for (let i = 0; i < 32; i++) v[d + i] = v[a + i] * v[b + i];
   },
   fma: (v, d, a, b, c) => {
-    for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] * v[b + i] + v[c + i];
+    for (let i = 0; i < 32; i++) v[d + i] = v[a + i] * v[b + i] + v[c + i];
   },
 };
 
@@ -77,7 +77,7 @@ export function roundingOf({ modifiers }: Opcode): Rounding {
 
 export function eachLane(lane: (a: number, b: number, c: number) => number): Rowwise {
   return (x, y, z) => {
-    for (let i = 0; i < LANES; i++) x[i] = lane(x[i], y[i], z[i]);
+    for (let i = 0; i < 32; i++) x[i] = lane(x[i], y[i], z[i]);
   };
 }
 
@@ -91,7 +91,7 @@ export function clamped(rowwise: Rowwise, { modifiers }: Opcode, type: string): 
   if (!flushes && least === -Infinity) return rowwise;
   return (x, y, z) => {
     rowwise(x, y, z);
-    for (let i = 0; i < LANES; i++) {
+    for (let i = 0; i < 32; i++) {
       const value = flushes && Math.abs(x[i]) < SMALLEST_NORMAL_SINGLE ? x[i] * 0 : x[i];
       x[i] = saturates && Number.isNaN(value) ? 0 : Math.max(least, Math.min(most, value));
     }

@@ -1,130 +1,149 @@
-import { LANES } from '../machine/store.js';
 import type { Lanewise } from './compute.js';
 
 /*
  * The integer operations that addresses are made of. Each has a loop of its own, because one shared loop would
- * make a call for every lane. A 64-bit value's high words are one row after its low words.
+ * make a call for every lane.
  */
 
+/** From a 64-bit value's low words to its high words. */
+const HIGH = 32;
+
 export const copy: Lanewise = (v, d, a) => {
-  for (let i = 0; i < LANES; i++) v[d + i] = v[a + i];
+  for (let i = 0; i < 32; i++) v[d + i] = v[a + i];
 };
 
 export const add: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] + v[b + i];
+  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] + v[b + i];
 };
 
 export const subtract: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] - v[b + i];
+  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] - v[b + i];
 };
 
 export const multiplyAdd: Lanewise = (v, d, a, b, c) => {
-  for (let i = 0; i < LANES; i++) v[d + i] = Math.imul(v[a + i], v[b + i]) + v[c + i];
+  for (let i = 0; i < 32; i++) v[d + i] = Math.imul(v[a + i], v[b + i]) + v[c + i];
+};
+
+/** PTX leaves division by 0 open. It gives all ones here. */
+export const divide: Lanewise = (v, d, a, b) => {
+  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] === 0 ? -1 : ((v[a + i] >>> 0) / (v[b + i] >>> 0)) | 0;
+};
+
+export const divideSigned: Lanewise = (v, d, a, b) => {
+  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] === 0 ? -1 : (v[a + i] / v[b + i]) | 0;
+};
+
+export const remainder: Lanewise = (v, d, a, b) => {
+  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] === 0 ? -1 : ((v[a + i] >>> 0) % (v[b + i] >>> 0)) | 0;
+};
+
+export const remainderSigned: Lanewise = (v, d, a, b) => {
+  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] === 0 ? -1 : (v[a + i] % v[b + i]) | 0;
 };
 
 export const and: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] & v[b + i];
+  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] & v[b + i];
 };
 
 export const or: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] | v[b + i];
+  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] | v[b + i];
 };
 
 export const xor: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] ^ v[b + i];
+  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] ^ v[b + i];
 };
 
 export const shiftLeft: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < LANES; i++) v[d + i] = v[b + i] & ~31 ? 0 : v[a + i] << v[b + i];
+  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] & ~31 ? 0 : v[a + i] << v[b + i];
 };
 
 export const shiftRight: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < LANES; i++) v[d + i] = v[b + i] & ~31 ? 0 : v[a + i] >>> v[b + i];
+  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] & ~31 ? 0 : v[a + i] >>> v[b + i];
 };
 
 export const shiftRightSigned: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < LANES; i++) v[d + i] = v[a + i] >> (v[b + i] & ~31 ? 31 : v[b + i]);
+  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] >> (v[b + i] & ~31 ? 31 : v[b + i]);
 };
 
 /** `c` is a predicate. */
 export const select: Lanewise = (v, d, a, b, c) => {
   const first = v[c];
-  for (let i = 0; i < LANES; i++) v[d + i] = (first >>> i) & 1 ? v[a + i] : v[b + i];
+  for (let i = 0; i < 32; i++) v[d + i] = (first >>> i) & 1 ? v[a + i] : v[b + i];
 };
 
 /** Runs an operation on `a` and `b` that has no carry between their words. */
 export function byWord(lanewise: Lanewise, words: number): Lanewise {
   if (words === 1) return lanewise;
   return (v, d, a, b, c, e) => {
-    for (let row = 0; row < words * LANES; row += LANES) lanewise(v, d + row, a + row, b + row, c, e);
+    for (let row = 0; row < words * HIGH; row += HIGH) lanewise(v, d + row, a + row, b + row, c, e);
   };
 }
 
 export const add64: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < LANES; i++) {
+  for (let i = 0; i < 32; i++) {
     const x = v[a + i];
     const y = v[b + i];
     v[d + i] = x + y;
-    v[d + LANES + i] = v[a + LANES + i] + v[b + LANES + i] + carryOf(x, y);
+    v[d + HIGH + i] = v[a + HIGH + i] + v[b + HIGH + i] + carryOf(x, y);
   }
 };
 
 export const subtract64: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < LANES; i++) {
+  for (let i = 0; i < 32; i++) {
     const borrow = v[a + i] >>> 0 < v[b + i] >>> 0 ? 1 : 0;
     v[d + i] = v[a + i] - v[b + i];
-    v[d + LANES + i] = v[a + LANES + i] - v[b + LANES + i] - borrow;
+    v[d + HIGH + i] = v[a + HIGH + i] - v[b + HIGH + i] - borrow;
   }
 };
 
 export const multiplyAddWideSigned: Lanewise = (v, d, a, b, c) => {
-  for (let i = 0; i < LANES; i++) {
+  for (let i = 0; i < 32; i++) {
     const low = Math.imul(v[a + i], v[b + i]);
-    v[d + LANES + i] = highWord(v[a + i] * v[b + i], low) + v[c + LANES + i] + carryOf(low, v[c + i]);
+    v[d + HIGH + i] = highWord(v[a + i] * v[b + i], low) + v[c + HIGH + i] + carryOf(low, v[c + i]);
     v[d + i] = low + v[c + i];
   }
 };
 
 export const multiplyAddWide: Lanewise = (v, d, a, b, c) => {
-  for (let i = 0; i < LANES; i++) {
+  for (let i = 0; i < 32; i++) {
     const low = Math.imul(v[a + i], v[b + i]);
     const high = highWord((v[a + i] >>> 0) * (v[b + i] >>> 0), low);
-    v[d + LANES + i] = high + v[c + LANES + i] + carryOf(low, v[c + i]);
+    v[d + HIGH + i] = high + v[c + HIGH + i] + carryOf(low, v[c + i]);
     v[d + i] = low + v[c + i];
   }
 };
 
 export const multiplyAdd64: Lanewise = (v, d, a, b, c) => {
-  for (let i = 0; i < LANES; i++) {
+  for (let i = 0; i < 32; i++) {
     const x = v[a + i];
     const y = v[b + i];
     const low = Math.imul(x, y);
     const high =
-      highWord((x >>> 0) * (y >>> 0), low) + Math.imul(x, v[b + LANES + i]) + Math.imul(v[a + LANES + i], y);
-    v[d + LANES + i] = high + v[c + LANES + i] + carryOf(low, v[c + i]);
+      highWord((x >>> 0) * (y >>> 0), low) + Math.imul(x, v[b + HIGH + i]) + Math.imul(v[a + HIGH + i], y);
+    v[d + HIGH + i] = high + v[c + HIGH + i] + carryOf(low, v[c + i]);
     v[d + i] = low + v[c + i];
   }
 };
 
 export const shiftLeft64: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < LANES; i++) {
+  for (let i = 0; i < 32; i++) {
     const by = v[b + i] >>> 0;
     const low = v[a + i];
-    const high = v[a + LANES + i];
+    const high = v[a + HIGH + i];
     v[d + i] = by < 32 ? low << by : 0;
-    v[d + LANES + i] = by < 32 ? (high << by) | ((low >>> 1) >>> (31 - by)) : by < 64 ? low << by : 0;
+    v[d + HIGH + i] = by < 32 ? (high << by) | ((low >>> 1) >>> (31 - by)) : by < 64 ? low << by : 0;
   }
 };
 
 export function shiftRight64(signed: boolean): Lanewise {
   return (v, d, a, b) => {
-    for (let i = 0; i < LANES; i++) {
+    for (let i = 0; i < 32; i++) {
       const by = v[b + i] >>> 0;
-      const high = v[a + LANES + i];
+      const high = v[a + HIGH + i];
       const sign = signed ? high >> 31 : 0;
       const shifted = signed ? high >> by : high >>> by;
       v[d + i] = by < 32 ? (v[a + i] >>> by) | ((high << 1) << (31 - by)) : by < 64 ? shifted : sign;
-      v[d + LANES + i] = by < 32 ? shifted : sign;
+      v[d + HIGH + i] = by < 32 ? shifted : sign;
     }
   };
 }

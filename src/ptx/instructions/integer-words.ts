@@ -24,10 +24,6 @@ export function wordFunction({ name, modifiers, types, type, bits }: Opcode): Wo
     : (value: number) => value;
   const floor = has('relu') ? 0 : -Infinity;
   const amount = (word: number): number => (has('clamp') ? Math.min(word >>> 0, 32) : word & 31);
-  const high: WordFunction =
-    bits < 32
-      ? (a, b) => Math.floor((a * b) / 2 ** bits)
-      : (a, b) => highWord(number(a) * number(b), Math.imul(a, b));
 
   switch (name) {
     case 'add':
@@ -36,17 +32,15 @@ export function wordFunction({ name, modifiers, types, type, bits }: Opcode): Wo
       return (a, b) => fit(a - b);
     case 'mul':
     case 'mad':
-      return (a, b, c) => fit(high(a, b, 0, 0) + c);
+      if (bits < 32) return (a, b, c) => Math.floor((a * b) / 2 ** bits) + c;
+      if (signed) return (a, b, c) => fit(highWord(a * b, Math.imul(a, b)) + c);
+      return (a, b, c) => highWord((a >>> 0) * (b >>> 0), Math.imul(a, b)) + c;
     case 'mul24':
     case 'mad24':
       return (a, b, c) => {
         const product = field(a, 0, 24, signed) * field(b, 0, 24, signed);
         return fit(((has('hi') ? Math.floor(product / 2 ** 16) : product) | 0) + c);
       };
-    case 'div':
-      return (a, b) => (b === 0 ? -1 : number(a) / number(b));
-    case 'rem':
-      return (a, b) => (b === 0 ? -1 : number(a) % number(b));
     case 'min':
       return (a, b) => Math.max(Math.min(number(a), number(b)), floor);
     case 'max':

@@ -54,6 +54,12 @@ function dedicatedLoop({ name, modifiers, type, bits }: Opcode): [Lanewise, Shap
       if (!modifiers.includes('wide')) return [is64 ? loops.multiplyAdd64 : loops.multiplyAdd, 'product'];
       if (bits < 32) return [onExtended(loops.multiplyAdd, type, 2), 'product'];
       return [signed ? loops.multiplyAddWideSigned : loops.multiplyAddWide, 'product'];
+    case 'div':
+      return is64 ? undefined : [onExtended(signed ? loops.divideSigned : loops.divide, type, 2), 'other'];
+    case 'rem':
+      return is64
+        ? undefined
+        : [onExtended(signed ? loops.remainderSigned : loops.remainder, type, 2), 'other'];
     case 'and':
     case 'or':
     case 'xor':

@@ -137,31 +137,31 @@ function loading({ type, bits }: Operation, elements: Element[], context: Contex
   const signed = isSigned(type);
   return (warp, request, space) => {
     const { mask, hidden, pattern } = request;
-    const buffer = space === 'global' ? globalRegion(request, context.addresses) : undefined;
-    const store = buffer
-      ? buffer.table
-      : space === 'const'
-        ? context.addresses.constants
-        : writable(warp, space, context);
+    const map = context.addresses;
+    const isGlobal = space === 'global';
+    const { name, contents } = isGlobal ? globalRegion(request, map) : map.anywhere.global;
+    const store = isGlobal || space === 'const' ? map.constants : writable(warp, space, context);
     const isUniform =
       space !== 'local' && pattern.lowest === pattern.highest && (hidden === 0 || request.isRigid);
-    if (!store || hidden === mask) {
+    if (!store || hidden === mask || (name !== undefined && contents === undefined)) {
       for (const { slot } of elements) warp.forget(slot, mask, isUniform);
       return;
     }
 
     const { values } = warp;
+    const storeAddress = (address: number): number => (isGlobal ? map.contentsAt(address) : address);
     for (const { slot, offset } of elements) {
       let missing = hidden;
       for (let word = 0; word < words; word++) {
-        const [row, start] = [SCRATCH.at + word * LANES, offset + 4 * word - (buffer?.base ?? 0)];
+        const row = SCRATCH.at + word * LANES;
+        const start = offset + 4 * word;
         if (isUniform) {
-          values.fill(store.read(request.address + start, 0, bytes), row, row + LANES);
+          values.fill(store.read(storeAddress(request.address + start), 0, bytes), row, row + LANES);
           if (!store.wasKnown) missing = mask;
           continue;
         }
         for (let lane = 0; lane < LANES; lane++) {
-          values[row + lane] = store.read(laneAddress(request, lane) + start, lane, bytes);
+          values[row + lane] = store.read(storeAddress(laneAddress(request, lane) + start), lane, bytes);
           if (!store.wasKnown) missing |= 1 << lane;
         }
       }

@@ -15,6 +15,7 @@ export const WINDOWS = { shared: 8000, local: 8001, const: 8002, code: 8003 } as
 const SHARED_START = 1024;
 const DYNAMIC_ALIGNMENT = 16;
 const FUNCTION_BYTES = 16;
+const LARGEST_TABLE = 64 * 1024;
 
 /** An array or a buffer. One without a name stands for any of them. */
 export interface Region {
@@ -22,13 +23,13 @@ export interface Region {
   name?: string;
   base: number;
   bytes?: number;
-  /** The contents of a table in global memory. */
-  table?: Store;
+  /** For a table in global memory, where its contents are kept among the constants. */
+  contents?: number;
 }
 
 /** Where everything that a program names lies in memory. */
 export class AddressMap {
-  /** Constant memory, and the kernel's parameters. */
+  /** Constant memory, the kernel's parameters, and tables. */
   readonly constants = new Store();
   readonly anywhere: Record<Region['space'], Region> = {
     shared: { space: 'shared', base: 0 },
@@ -79,6 +80,14 @@ export class AddressMap {
     return this.buffers[window] ?? this.anywhere.global;
   }
 
+  /** Where `constants` holds what is at a global address, or -1. */
+  contentsAt(address: number): number {
+    const { base, bytes = 0, contents } = this.bufferIn(Math.round(address / WINDOW_BYTES));
+    return contents !== undefined && address >= base && address < base + bytes
+      ? contents + address - base
+      : -1;
+  }
+
   sharedArrayAt(address: number): Region | undefined {
     return this.sharedArrays.find(({ base, bytes = Infinity }) => address >= base && address < base + bytes);
   }
@@ -88,14 +97,18 @@ export class AddressMap {
     if (space === 'global') {
       this.addresses.set(variable, this.addBuffer(sourceName(variable), bytes || undefined).base);
     } else if (space !== 'shared') {
-      this.addresses.set(variable, roundUp(this.constantBytes, align));
-      this.constantBytes = this.of(variable) + bytes;
+      this.addresses.set(variable, this.reserveConstant(variable));
     } else if (bytes > 0) {
       const offset = roundUp(this.staticSharedBytes, align);
       this.addresses.set(variable, SHARED_START + offset);
       this.sharedArrays.push({ space, name: this.distinctName(variable), base: this.of(variable), bytes });
       this.staticSharedBytes = offset + bytes;
     }
+  }
+
+  private reserveConstant({ align, bytes }: Variable): number {
+    this.constantBytes = roundUp(this.constantBytes, align) + bytes;
+    return this.constantBytes - bytes;
   }
 
   /** All `extern __shared__` arrays are the same memory, after the static ones. */
@@ -118,14 +131,14 @@ export class AddressMap {
   /** The host may overwrite any variable, but one that the source fills is taken to be a table. */
   private initialise(variable: Variable): void {
     const { initial, space, type, isArray } = variable;
-    if (!initial || (space === 'global' && !isArray)) return;
-    const address = this.of(variable);
-    const isGlobal = space === 'global';
-    const store = isGlobal ? (this.bufferIn(address / WINDOW_BYTES).table = new Store()) : this.constants;
+    if (!initial || (space === 'global' && !isArray) || variable.bytes > LARGEST_TABLE) return;
+    let address = this.of(variable);
+    if (space === 'global')
+      address = this.bufferIn(address / WINDOW_BYTES).contents = this.reserveConstant(variable);
     const bytes = Math.ceil((bitsOf(type) as number) / 8);
     for (let i = 0; i * bytes < variable.bytes; i++) {
       const value = this.initialValue(initial[i] ?? '0', type);
-      store.writeInteger((isGlobal ? 0 : address) + i * bytes, bytes, value ?? 0n, value !== undefined);
+      this.constants.writeInteger(address + i * bytes, bytes, value ?? 0n, value !== undefined);
     }
   }
 

@@ -66,7 +66,7 @@ export function switching(operation: Operation, successors: number[], { slots, m
  * stop them (`i < n && a[i] != key`). Otherwise the loop is open, and `giveUp` is told that they were dropped.
  */
 export function repeating(loop: LoopSpan, flow: Flow, context: Context, giveUp: () => void): Leave {
-  let bounds: Slot[] | undefined;
+  let bounds: Slot[][] | undefined;
   return (warp, frame) => {
     const { lanes, speculations, routine } = frame;
     if (warp.doubt === 0 && !speculations) return frame.goTo(loop.header, lanes);
@@ -75,18 +75,21 @@ export function repeating(loop: LoopSpan, flow: Flow, context: Context, giveUp: 
     frame.speculations ??= new Map();
     for (const latch of frame.speculations.keys()) if (latch < loop.latch) frame.speculations.delete(latch);
     frame.speculations.set(loop.latch, state);
-    const hasForked = (state.left & lanes) !== 0;
+    let dropped = state.left & lanes;
     state.left = 0;
-    if (!hasForked) return frame.goTo(loop.header, lanes);
-
-    bounds ??= boundsOf(loop, flow, context);
-    const isBounded = bounds.some(({ index }) => (warp.unknown[index] & lanes) === 0);
     const isAffordable =
-      ++state.passes < MOST_SPECULATIVE_PASSES && context.block.warpInstructions < SPECULATION_BUDGET;
-    if (isBounded && isAffordable) return frame.goTo(loop.header, lanes);
-    for (let at = loop.header; at < loop.latch; at++) frame.noteDetour(routine.stretches[at], frame.ownDoubt);
-    giveUp();
-    frame.goTo(loop.header, lanes & ~frame.ownDoubt);
+      dropped !== 0 &&
+      ++state.passes < MOST_SPECULATIVE_PASSES &&
+      context.block.warpInstructions < SPECULATION_BUDGET;
+    if (isAffordable) {
+      for (const operands of (bounds ??= boundsOf(loop, flow, context)))
+        dropped &= operands.reduce((hidden, { index }) => hidden | warp.unknown[index], 0);
+    }
+    if (dropped !== 0) {
+      for (let at = loop.header; at < loop.latch; at++) frame.noteDetour(routine.stretches[at], dropped);
+      giveUp();
+    }
+    frame.goTo(loop.header, lanes & ~dropped);
   };
 }
 
@@ -98,18 +101,19 @@ export function exitsOf({ header, latch }: LoopSpan, { segments }: Flow): Operat
     .flatMap(({ operations }) => operations.at(-1) ?? []);
 }
 
-/** The comparisons in a loop's exit conditions that look at something the loop changes. */
-function boundsOf(loop: LoopSpan, flow: Flow, { relevance, slots }: Context): Slot[] {
+/** The operands of the comparisons in a loop's exit conditions that look at something the loop changes. */
+function boundsOf(loop: LoopSpan, flow: Flow, { relevance, slots }: Context): Slot[][] {
   const inside = new Set(
     flow.segments.slice(loop.header, loop.latch).flatMap(({ operations }) => operations),
   );
   const writersOf = (id: number): Operation[] => relevance.writers[id].filter((writer) => inside.has(writer));
   const predicates = new Set(exitsOf(loop, flow).flatMap(({ guard }) => guard?.register.id ?? []));
-  const bounds: Slot[] = [];
+  const bounds: Slot[][] = [];
   for (const id of predicates) {
     for (const { name, instruction } of writersOf(id)) {
       if (CONNECTIVES.has(name)) for (const read of instruction.reads) predicates.add(read);
-      else if (instruction.reads.some((read) => writersOf(read).length > 0)) bounds.push(slots.register(id));
+      else if (name === 'setp' && instruction.reads.some((read) => writersOf(read).length > 0))
+        bounds.push(instruction.reads.map((read) => slots.register(read)));
     }
   }
   return bounds;

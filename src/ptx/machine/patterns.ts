@@ -54,10 +54,11 @@ export function fits(
 ): boolean {
   const low = values[at + first];
   let differs = 0;
-  for (let i = 0; i < LANES; i++) differs |= ((low + words[i]) ^ values[at + i]) & active[i];
+  for (let i = 0; i < 32; i++) differs |= ((low + words[i]) ^ values[at + i]) & active[i];
   if (!isWide) return differs === 0;
-  const high = values[at + LANES + first];
-  for (let i = 0; i < LANES; i++) differs |= (high ^ values[at + LANES + i]) & active[i];
+  const row = at + LANES;
+  const high = values[row + first];
+  for (let i = 0; i < 32; i++) differs |= (high ^ values[row + i]) & active[i];
   return differs === 0;
 }
 

@@ -1,0 +1,163 @@
+import fc from 'fast-check';
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import type { Argument } from '../../src/kernel/kernel.js';
+import { InputError } from '../../src/language/errors.js';
+import { executeLaunch } from '../../src/ptx/launch.js';
+import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
+import { execute, h100, show, shown } from './support.js';
+
+const KERNELS = 'test/fixtures/kernels/kernels.ptx --gpu h100';
+
+describe('sampling', () => {
+  const counted = (passes: string) => `${passes}; mov.u32 %r1, 0;
+    LOOP: add.f32 %r3, %r3, %r3; add.u32 %r1, %r1, 1; setp.le.u32 %p1, %r1, %r2; @%p1 bra LOOP;`;
+
+  test('a few blocks stand for a billion that are alike', () => {
+    const { counts, sampling } = execute(counted('mov.u32 %r2, 2'), { grid: [1e9, 1, 1] });
+    expect(counts).toMatchObject({ flopsFp32: 3 * 32 * 1e9, caveats: ['sampled'] });
+    expect(sampling?.blocksRun).toBeLessThan(100);
+  });
+
+  test('a triangular loop is summed exactly', () => {
+    expect(execute(counted('mov.u32 %r2, block'), { grid: [900, 1, 1] }).counts.flopsFp32).toBe(
+      (32 * 900 * 901) / 2,
+    );
+  });
+
+  test('blocks without a pattern are estimated within 1%, and exact runs them all', () => {
+    const body = counted('mul.lo.u32 %r2, block, block; rem.u32 %r2, %r2, 9973; and.b32 %r2, %r2, 3');
+    let expected = 0;
+    for (let block = 0; block < 6000; block++) expected += 32 * (1 + (((block * block) % 9973) & 3));
+    const sampled = execute(body, { grid: [6000, 1, 1] });
+    expect(Math.abs((sampled.counts.flopsFp32 as number) / expected - 1)).toBeLessThan(0.01);
+
+    const progress: number[][] = [];
+    const exact = execute(
+      body,
+      { grid: [6000, 1, 1] },
+      { exact: true, progress: (_, ...done) => progress.push(done) },
+    );
+    expect([exact.counts.flopsFp32, exact.sampling, exact.counts.caveats]).toEqual([
+      expected,
+      undefined,
+      undefined,
+    ]);
+    expect(progress.at(-1)).toEqual([6000, 6000]);
+  });
+});
+
+describe('arguments', () => {
+  const read = (parameters: string, loads: string, argument: Argument) =>
+    shown(`${loads}; ${show('%r1')}`, { parameters, args: ['ptr', 'ptr', argument], block: [1, 1, 1] })[0][0];
+  const STRUCT = '.param .align 8 .b8 p[24]';
+
+  test.each<[string, string, Argument, number | string]>([
+    ['.param .u32 p', 'ld.param.u32 %r1, [p]', -1, 2 ** 32 - 1],
+    ['.param .u64 p', 'ld.param.u32 %r1, [p+4]', 'unknown', 'unknown'],
+    ['.param .u64 p', 'ld.param.u64 %rd1, [p]; cvt.u32.u64 %r1, %rd1', '18446744073709551613', 2 ** 32 - 3],
+    ['.param .f32 p', 'ld.param.f32 %r2, [p]; cvt.rzi.u32.f32 %r1, %r2', 7, 7],
+    ['.param .b32 p', 'ld.param.b32 %r2, [p]; cvt.rzi.u32.f32 %r1, %r2', 7, 7],
+    ['.param .u64 p', 'ld.param.u64 %rd1, [p]; cvt.u32.u64 %r1, %rd1', 'ptr+12', 12],
+    [STRUCT, 'ld.param.u32 %r1, [p+16]', [5, 'ptr', 9], 9],
+    [STRUCT, 'ld.param.u32 %r1, [p+4]', ['u8:1', 'u8:1', 6], 6],
+    [STRUCT, 'mov.b64 %rd1, p; add.u64 %rd1, %rd1, 8; ld.param.u32 %r1, [%rd1]', [[1, 2], 3], 3],
+  ])('%s reads %s from %j', (parameters, loads, argument, expected) => {
+    expect(read(parameters, loads, argument)).toBe(expected);
+  });
+
+  test.each<[string, Argument, RegExp]>([
+    ['.param .u32 p', 'ptr', /argument 3 is ptr, but its parameter is u32/],
+    ['.param .u32 p', 1.5, /argument 3 is 1.5, but its parameter is an integer/],
+    ['.param .u32 p', 2 ** 32, /does not fit 32 bits/],
+    ['.param .u32 p', [1, 2], /is a list/],
+    [STRUCT, ['ptr', 'ptr', 'ptr', 1], /more fields than fit its 24 bytes/],
+    [STRUCT, [], /the kernel reads one at byte 0.*\[24 bytes: u32 at 0\]/],
+  ])('%s refuses %j', (parameters, argument, message) => {
+    expect(() => read(parameters, 'ld.param.u32 %r1, [p]', argument)).toThrow(message);
+  });
+
+  const saxpy = `analyze ${KERNELS} --kernel saxpy --grid 4 --block 64`;
+
+  test.each([
+    ['ptr,ptr,2', 'takes 4 arguments, and 3 are given'],
+    ['ptr,ptr,2,256,1', 'takes 4 arguments, and 5 are given'],
+    ['ptr,64,2,256', 'the address 64, which is in no buffer'],
+  ])('--args %s gets the parameter list', (args, message) => {
+    const error = refusal(`${saxpy} --args ${args}`).replace(/\s+/g, ' ');
+    expect(error).toContain(message);
+    expect(error).toContain('ptr,ptr,f32,u32');
+  });
+
+  test('without --args the rest of the report stands, with the parameter list', () => {
+    expect(results(saxpy)[0].missing).toContain('args');
+    expect(gpuperf(saxpy).prose).toContain('ptr,ptr,f32,u32');
+  });
+});
+
+describe('the report', () => {
+  test("names the user's line inside an inlined function, and a padding that fixes its conflict", () => {
+    const line = `analyze ${KERNELS} --kernel transpose_tiled --grid 256x256 --block 32x8 --args ptr,ptr,8192`;
+    const [{ findings, layouts, kernel }] = results(line);
+    expect(findings[0]).toMatchObject({
+      rule: 'bank-conflict',
+      location: { file: 'test/fixtures/kernels/kernels.cu', line: 31 },
+    });
+    expect(layouts).toMatchObject([{ array: 'tile', kind: 'padding', wavefronts: 2 * (8192 ** 2 / 32) }]);
+    expect(kernel.bytes).toBe(2 * 4 * 8192 ** 2);
+    expect(gpuperf(line).prose).toMatch(/Scaled from \d+ of 65,536 blocks/);
+  });
+
+  const module = (code: string) => `.version 8.7\n.target sm_90\n.address_size 64\n.entry k() {\n${code}\n}`;
+  const analyze = 'analyze k.ptx --grid 1 --block 32 --gpu h100';
+
+  test('says what is not modelled, and where', () => {
+    inFolder({ 'k.ptx': module('tcgen05.wait::st.sync.aligned;') });
+    const finding = results(analyze)[0].findings.find(({ rule }: any) => rule === 'not-modelled');
+    expect(finding).toMatchObject({
+      message: expect.stringContaining('tcgen05.wait::st'),
+      location: { file: 'k.ptx', line: 5 },
+    });
+    expect(gpuperf(analyze).prose).toContain('The totals are partial');
+  });
+
+  test('quotes only source files', () => {
+    const code = '.shared .b32 s;\n.loc 1 1 0\nst.shared.b32 [s], 0;';
+    inFolder({ 'k.ptx': `${module(code)}\n.file 1 "notes.txt"`, 'notes.txt': 'private' });
+    expect(results(analyze)[0].accesses[0]).toMatchObject({ location: { file: 'notes.txt', line: 1 } });
+    expect(gpuperf(`${analyze} --json`).stdout).not.toContain('private');
+  });
+
+  test.each([
+    ['bra NOWHERE;', 'the label "NOWHERE" is not defined'],
+    ['add.u32 %r1, %r2, 1;', 'the register "%r1" is not declared'],
+    ['ret', 'cannot read "ret"'],
+  ])('points at %s', (code, message) => {
+    inFolder({ 'k.ptx': module(code) });
+    expect(refusal(analyze)).toContain(`k.ptx:5: ${message}`);
+  });
+});
+
+test('damaged PTX runs or is refused, and never crashes', () => {
+  const words = readFileSync('test/fixtures/ptx/library.ptx', 'utf8')
+    .replace(/\.loc\s.*/g, '')
+    .split(/(?<=[\s,.;[\]{}()+])/);
+  const at = fc.nat(words.length - 1);
+  const names = fc.constantFrom('block_scan', 'tile_scan', 'recursion', 'virtual_call');
+  let ran = 0;
+  fc.assert(
+    fc.property(names, fc.array(fc.tuple(at, at), { minLength: 1, maxLength: 12 }), (name, swaps) => {
+      const damaged = [...words];
+      for (const [to, from] of swaps) damaged[to] = words[from];
+      const ptx = { file: 'damaged.ptx', read: () => damaged.join('') };
+      try {
+        executeLaunch({ name, grid: [1, 1, 1], block: [32, 1, 1], args: ['ptr'], origin: { ptx } }, h100);
+        ran++;
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+      }
+    }),
+    { seed: 1, numRuns: 200 },
+  );
+  expect(ran).toBeGreaterThan(20);
+});
