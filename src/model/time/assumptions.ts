@@ -1,5 +1,6 @@
 import { formatSize } from '../../language/format.js';
 import { isExecution } from '../../ptx/execution.js';
+import { l2MissShare } from './caches.js';
 import { USUAL_BYTES_IN_FLIGHT } from './descriptor-usage.js';
 import type { Launch } from './estimate.js';
 import type { Usage } from './time.js';
@@ -42,8 +43,12 @@ export function assumptionsOf(launch: Launch, { dramBytes }: Usage): string[] {
       'Registers do not limit occupancy.',
     dramBytes !== undefined &&
       dramBytes < 0.9 * bytes &&
+      l2MissShare(gpu, bytes / 2) < 1 &&
       'The data is still in L2 from the last launch (--cache cold if not).',
-    tooLargeToShare && 'Blocks that read the same data run close enough in time to share it in L2.',
+    tooLargeToShare &&
+      dramBytes !== undefined &&
+      dramBytes < 1.2 * bytes &&
+      'Blocks that read the same data run close enough in time to share it in L2.',
     spillLoads + spillStores > 0 &&
       `Each spill runs ${execution ? 'as often as the average instruction' : 'once per thread'}.`,
     execution?.executed.some(({ doubtfulWarps }) => doubtfulWarps > 0) &&

@@ -10,6 +10,7 @@ import { warpsPerBlock } from '../residency.js';
 import { isFloat } from './instruction-cost.js';
 import { RequestShape } from './request-shape.js';
 import { ReuseDistances } from './reuse.js';
+import { type Sweeps, sweepsOf } from './sweeps.js';
 import type { TimedGpu } from './time.js';
 
 /** What one block's requests show about a global access. */
@@ -32,6 +33,7 @@ export interface BlockTrace {
   /** How often all its warps together issue each instruction. */
   issues: Float64Array;
   accesses: Map<Access, TracedAccess>;
+  sweeps: Map<string, Sweeps>;
   /** The path of an average block over this one. It is above 1 when the trace was cut short. */
   stretch: number;
   /** The longest block over the average one. */
@@ -78,6 +80,7 @@ export function traceTypicalBlock(gpu: TimedGpu, kernel: Kernel, execution: Exec
     distances: measureReuse([lead, ...warps.filter((warp) => warp !== lead)], recording.touches, lineBytes),
     issues: recording.issues,
     accesses: recording.accesses,
+    sweeps: sweepsOf(gpu, kernel, execution, typical.index),
     stretch: (lengthening * mean) / typical.warpInstructions,
     unevenness: Math.max(1, longest / mean),
   };

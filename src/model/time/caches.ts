@@ -5,6 +5,8 @@ import type { Placement, TimedGpu } from './time.js';
 /** Which reuse the caches can serve while this launch runs. */
 export interface Caches {
   l1Bytes: number;
+  /** The blocks that run at the same time. */
+  resident: number;
   /** The share of reuses that miss, given the bytes that a block touches between the two uses. */
   l1Misses: (distance: number) => number;
   l2Misses: (distance: number) => number;
@@ -30,9 +32,11 @@ export function cachesOf(gpu: TimedGpu, kernel: Kernel, placement?: Placement): 
   const granted = grantedSmem(shared, (kernel.smem ?? 0) + (kernel.dynamicSmem ?? 0));
   const carved = configuredSmem(shared, granted * blocksPerSm, kernel.carveout ?? 0);
   const l1Bytes = shared.withL1 ? shared.withL1 - carved : SEPARATE_L1;
+  const resident = Math.min(blocks, sms * blocksPerSm);
   return {
     l1Bytes,
+    resident,
     l1Misses: (distance) => ramp((distance * neighbours) / l1Bytes, 0.5, 1.2),
-    l2Misses: (distance) => l2MissShare(gpu, distance * Math.min(blocks, sms * blocksPerSm)),
+    l2Misses: (distance) => l2MissShare(gpu, distance * resident),
   };
 }

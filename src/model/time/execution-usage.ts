@@ -102,7 +102,7 @@ export function executionUsage(
 ): Usage {
   const { execution, code, trace, visits, uncached } = profile;
   const { gpu } = given;
-  const pricing = { ...given, traced: trace.accesses, uncached };
+  const pricing = { ...given, traced: trace.accesses, sweeps: trace.sweeps, uncached };
   const priced = priceAccesses(execution, pricing);
   const cycles = pipeCyclesOf(gpu, code, priced);
   const shares = sharesWithout(converged, code);

@@ -1,5 +1,6 @@
 import { sum } from '../../language/arithmetic.js';
 import type { Access, Traffic } from '../../warp/simulation.js';
+import { l2MissShare } from './caches.js';
 import { granulesOf, NO_FLOW } from './flow.js';
 import { bytesOf, collisionsOf, type Priced, type Pricing } from './pricing.js';
 import { LINES_PER_CLOCK } from './request-shape.js';
@@ -109,6 +110,17 @@ function unplacedBytes({ bytes, lines, scattered }: Requests): number {
   return scattered ? Math.max(bytes, lines * DRAM_BURST) : bytes;
 }
 
+/** How often the array comes from DRAM. Sweeps that run at the same time count as one. */
+function passesOver(
+  { array = '' }: Access,
+  { readBytes }: Traffic,
+  { gpu, caches, sweeps }: Pricing,
+): number {
+  const { count = 1, blocksEach = 1, share = 1 } = sweeps?.get(array) ?? {};
+  const inTurn = Math.max(1, count * Math.min(1, blocksEach / caches.resident));
+  return 1 + (inTurn - 1) * l2MissShare(gpu, readBytes * share);
+}
+
 function loadFlow(requests: Requests, { footprint, fromDram, partOf }: ArrayUse, pricing: Pricing): Priced {
   const { access, bytes, lines, reused, lostByL1, lostByL2 } = requests;
   const { gpu, caches } = pricing;
@@ -118,6 +130,7 @@ function loadFlow(requests: Requests, { footprint, fromDram, partOf }: ArrayUse,
   // A small array that block after block reads stays in L1.
   const resident =
     footprint && footprint.readBytes < caches.l1Bytes / 2 && readers > 2 * gpu.smCount && !uncached;
+  const passes = footprint ? Math.min(readers, passesOver(access, footprint, pricing)) : 1;
   const distinct = footprint ? Math.min(bytes, partOf(footprint.blockReadBytes, requests)) : bytes;
   const l2Read = uncached
     ? bytes
@@ -135,10 +148,10 @@ function loadFlow(requests: Requests, { footprint, fromDram, partOf }: ArrayUse,
     l2ReadLoss: l2Read * (Math.max(scatter, sharing) - 1),
     dramRead:
       fromDram *
-      ((footprint ? partOf(footprint.readBurstBytes, requests) : unplacedBytes(requests)) +
+      ((footprint ? passes * partOf(footprint.readBurstBytes, requests) : unplacedBytes(requests)) +
         lostByL2 / readers),
     // Only the first reader of a line misses, but those that run beside it wait too.
-    firstMisses: { l1: resident ? 0 : 1, l2: fromDram / Math.sqrt(readers) },
+    firstMisses: { l1: resident ? 0 : 1, l2: fromDram / Math.sqrt(readers / passes) },
   };
 }
 

@@ -3,6 +3,7 @@ import type { Access, Cost } from '../../warp/simulation.js';
 import type { TracedAccess } from './block-trace.js';
 import type { Caches } from './caches.js';
 import { type Flow, granulesOf } from './flow.js';
+import type { Sweeps } from './sweeps.js';
 import type { TimedGpu } from './time.js';
 
 /** How to price a simulation's accesses. */
@@ -15,6 +16,7 @@ export interface Pricing {
   /** The accesses to price as if they were ideal. */
   fixed: ReadonlySet<Access>;
   traced?: ReadonlyMap<Access, TracedAccess>;
+  sweeps?: ReadonlyMap<string, Sweeps>;
   /** The loads that skip L1. */
   uncached?: ReadonlySet<Access>;
 }
