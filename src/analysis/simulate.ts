@@ -1,6 +1,7 @@
 import { simulateAccesses } from '../accesses/simulate.js';
 import type { Gpu } from '../gpu/gpu.js';
 import type { Kernel, PtxSource } from '../kernel/kernel.js';
+import { withoutParameters } from '../kernel/name.js';
 import { quote } from '../language/format.js';
 import type { Execution } from '../ptx/execution.js';
 import { executeLaunch, type ExecuteOptions } from '../ptx/launch.js';
@@ -24,7 +25,9 @@ export function missingForSimulation(kernel: Kernel): Field[] {
 /** The parameter list of a kernel whose PTX cannot run for want of `args`. */
 export function skippedForArguments(kernel: Kernel): Skipped[] {
   const hint = !kernel.accesses && kernel.origin?.ptx && argumentsWanted(kernel);
-  return hint ? [{ section: 'accesses', reason: `${quote(kernel.name)} needs arguments`, hint }] : [];
+  return hint
+    ? [{ section: 'accesses', reason: `${quote(withoutParameters(kernel.name))} needs arguments`, hint }]
+    : [];
 }
 
 /** Accesses that the user wrote down win over the PTX. */

@@ -1,6 +1,7 @@
 import { formatList } from '../language/format.js';
 import { groupBy, unique } from '../language/records.js';
 import { isExecution } from '../ptx/execution.js';
+import { atLine } from './access-words.js';
 import type { Facts } from './facts.js';
 import type { Draft } from './finding.js';
 
@@ -13,18 +14,17 @@ export function notModelled({ simulation }: Facts): Draft[] {
     return {
       rule: 'not-modelled',
       severity: 'warning',
-      message: `${formatList(opcodes)} ${opcodes.length > 1 ? 'are' : 'is'} not modelled. The results are unknown, and the totals leave out the traffic and the arithmetic.`,
-      fix: 'Give bytes and flops for the whole launch, to complete the roofline.',
+      message: `${formatList(opcodes)}${atLine(unmodelled[0])} ${opcodes.length > 1 ? 'are' : 'is'} not modelled. The totals leave out any traffic and arithmetic there, and the results count as data.`,
+      fix: 'Give --bytes and --flops for the whole launch, to complete the roofline.',
       location: unmodelled[0].location,
     };
   });
-  const loops = simulation.openLoops.map(({ location }): Draft => ({
+  const loops = simulation.openLoops.map((loop): Draft => ({
     rule: 'data-dependent',
     severity: 'warning',
-    message:
-      'Only data can end this loop, so it was followed for a few passes. The totals are partial, and have no upper bound.',
-    fix: 'Read its accesses per request, and give bytes and flops for a typical input to complete the roofline.',
-    location,
+    message: `Data decides when the loop${atLine(loop)} ends, so it was cut short. The totals are partial, and have no upper bound.`,
+    fix: 'Read its accesses per request, and give --bytes and --flops for a typical input to complete the roofline.',
+    location: loop.location,
   }));
   return [...instructions, ...loops];
 }

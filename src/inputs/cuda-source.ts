@@ -45,15 +45,19 @@ export function compileCuda(
     );
     const modules = readdirSync(folder)
       .filter((name) => name.endsWith('.ptx'))
-      .map((name) => readFile(join(folder, name)));
-    if (!modules.some((module) => module.includes('.entry')))
+      .map((name) => readFile(join(folder, name)))
+      .filter((module) => module.includes('.entry'));
+    if (modules.length === 0)
       fail('missing', 'the file defines no kernel', 'a template needs an instantiation or a launch', {
         file,
       });
 
     const read = (bytes: Uint8Array): Kernel[] => importSource(sourceOf(file, bytes), context) ?? [];
-    const files = [modules.flatMap(read), read(Buffer.from(log))];
-    return mergeFiles(files, always).map((kernel) => placed(kernel, file));
+    const builds = read(Buffer.from(log));
+    return modules.map(read).flatMap((kernels) => {
+      const own = builds.filter(({ arch }) => modules.length === 1 || arch === kernels[0].arch);
+      return mergeFiles([kernels, own], always).map((kernel) => placed(kernel, file));
+    });
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -19,7 +19,7 @@ function readArgument(value: unknown, params: Params): Argument {
   if (typeof value === 'boolean') return Number(value);
   const text = readText(value);
   const fields = /^[[{](.*)[\]}]$/.exec(text)?.[1];
-  if (fields !== undefined) return readArgument(splitOutsideBrackets(fields), params);
+  if (fields !== undefined) return fields.trim() ? readArgument(splitOutsideBrackets(fields), params) : [];
   if (/^(ptr|unknown)$/i.test(text)) return text.toLowerCase();
   const [, prefix, rest] = /^(ptr\s*\+|[usif](?:8|16|32|64):)\s*(.+)$/i.exec(text) ?? [];
   if (prefix) return `${prefix.toLowerCase().replace(/\s/g, '')}${readArgument(rest, params)}`;

@@ -45,10 +45,30 @@ export const LIMITS = {
   instructionsPerBlock: 50_000_000,
   /** PTX calls inside one another. */
   callDepth: 256,
+  /** Fields given for one structure that a kernel takes by value. */
+  structureFields: 1024,
   /** Pictures in one SVG file. Later ones are left out, with a warning. */
   picturesPerSvg: 64,
   /** Results in one HTML page. */
   resultsPerPage: 10_000,
   /** Points in one sweep. */
   sweepPoints: 4096,
+  /** Each size of a matrix product, and its batch. Libraries index with 32 bits. */
+  gemmSize: 2 ** 31,
+  /** Elements in the three matrices of a product, over its batch. */
+  gemmElements: 2 ** 48,
+  /** A side of a product's tile. */
+  tileSide: 1024,
+  /** Blocks that share one tile along K. */
+  splitK: 1024,
+  /** Any count in a model's configuration, such as its width or its vocabulary. */
+  modelSize: 2 ** 24,
+  /** Sequences in a model's batch. */
+  sequences: 2 ** 24,
+  /** Tokens in one sequence. */
+  contextTokens: 2 ** 30,
+  /** GPUs that share one model. */
+  tensorParallelGpus: 1024,
+  /** Combinations of model, context, batch, `--tp` and GPU in one run of `llm`. */
+  llmCases: 4096,
 } as const;

@@ -1,5 +1,6 @@
 import type { Gpu } from '../gpu/gpu.js';
 import type { Kernel } from '../kernel/kernel.js';
+import { withoutParameters } from '../kernel/name.js';
 import { ceilDiv, sum } from '../language/arithmetic.js';
 import { type Dim3, volume } from '../language/dims.js';
 import type { Progress } from '../language/progress.js';
@@ -66,7 +67,8 @@ function execute(kernel: Kernel, gpu: Gpu, effort: Effort | undefined, progress?
   };
   const sampling = recorder.runGrid(grid, runBlock, {
     limit: effort ? () => sampleSize(effort, grid, blocks) : Infinity,
-    progress: progress && ((done, total) => progress(`Running ${kernel.name}`, done, total)),
+    progress:
+      progress && ((done, total) => progress(`Running ${withoutParameters(kernel.name)}`, done, total)),
   });
   return summarise({
     code,

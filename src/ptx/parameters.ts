@@ -1,4 +1,5 @@
 import type { Kernel } from '../kernel/kernel.js';
+import { plural } from '../language/format.js';
 import type { Variable } from './parse/syntax.js';
 import { addressOf, itemsOf, type Operation } from './program/operation.js';
 
@@ -54,8 +55,8 @@ export function describeParameters({ name }: Kernel, parameters: Parameter[]): s
   const structures = parameters.some(({ variable }) => variable.isArray);
   return [
     `its parameters are ${list}${signature ? ` (${signature})` : ''}`,
-    `give them with --args or args: ptr for a buffer, else a number`,
-    ...(structures ? ['a structure is a list of its fields, such as [ptr,8,u8:1], or unknown'] : []),
+    'in --args, give ptr for a buffer, or a number',
+    ...(structures ? ['a structure is a list of its fields, such as [ptr,8]'] : []),
   ].join('; ');
 }
 
@@ -64,5 +65,5 @@ function describeParameter({ variable, fields, pointers }: Parameter): string {
     pointers.has(offset) ? 'ptr' : (fields.get(offset) ?? variable.type);
   if (!variable.isArray) return typeAt(0);
   const read = [...fields.keys()].sort((a, b) => a - b).map((offset) => `${typeAt(offset)} at ${offset}`);
-  return `[${variable.bytes} bytes${read.length > 0 ? `: ${read.join(', ')}` : ''}]`;
+  return `[${plural(variable.bytes, 'byte')}${read.length > 0 ? `: ${read.join(', ')}` : ''}]`;
 }

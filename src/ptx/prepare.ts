@@ -1,5 +1,6 @@
 import type { Gpu } from '../gpu/gpu.js';
 import type { Kernel } from '../kernel/kernel.js';
+import { withoutParameters } from '../kernel/name.js';
 import { type Dim3, volume } from '../language/dims.js';
 import { fail } from '../language/errors.js';
 import { formatCount, quote } from '../language/format.js';
@@ -72,7 +73,7 @@ export function prepare(kernel: Kernel, gpu: Gpu, meter: Meter): Runner {
       return action();
     } catch (error) {
       if (!(error instanceof Halt)) throw error;
-      const hint = `check the launch of ${quote(kernel.name)}${error.code === 'limit' ? ', or try a smaller problem' : ''}: ${describeParameters(kernel, parameters)}`;
+      const hint = `check the launch of ${quote(withoutParameters(kernel.name))}${error.code === 'limit' ? ', or try a smaller problem' : ''}: ${describeParameters(kernel, parameters)}`;
       return fail(
         error.code,
         error.message,

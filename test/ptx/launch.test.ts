@@ -60,8 +60,11 @@ describe('arguments', () => {
     ['.param .b32 p', 'ld.param.b32 %r2, [p]; cvt.rzi.u32.f32 %r1, %r2', 7, 7],
     ['.param .u64 p', 'ld.param.u64 %rd1, [p]; cvt.u32.u64 %r1, %rd1', 'ptr+12', 12],
     [STRUCT, 'ld.param.u32 %r1, [p+16]', [5, 'ptr', 9], 9],
+    [STRUCT, 'ld.param.u64 %rd1, [p+8]; cvt.u32.u64 %r1, %rd1', [1, 2, 3, 'ptr'], 3],
+    [STRUCT, 'ld.param.u64 %rd1, [p+8]; cvt.u32.u64 %r1, %rd1', [1, 2, 'ptr'], 2],
     [STRUCT, 'ld.param.u32 %r1, [p+4]', ['u8:1', 'u8:1', 6], 6],
-    [STRUCT, 'mov.b64 %rd1, p; add.u64 %rd1, %rd1, 8; ld.param.u32 %r1, [%rd1]', [[1, 2], 3], 3],
+    [STRUCT, 'mov.b64 %rd1, p; add.u64 %rd1, %rd1, 8; ld.param.u32 %r1, [%rd1]', [[1, 2], 3, 4, 5, 6], 3],
+    [STRUCT, 'mov.b64 %rd1, p; add.u64 %rd1, %rd1, 4; ld.param.u32 %r1, [%rd1]', [-1, 2, 3], 2 ** 32 - 1],
   ])('%s reads %s from %j', (parameters, loads, argument, expected) => {
     expect(read(parameters, loads, argument)).toBe(expected);
   });
@@ -71,8 +74,8 @@ describe('arguments', () => {
     ['.param .u32 p', 1.5, /argument 3 is 1.5, but its parameter is an integer/],
     ['.param .u32 p', 2 ** 32, /does not fit 32 bits/],
     ['.param .u32 p', [1, 2], /is a list/],
-    [STRUCT, ['ptr', 'ptr', 'ptr', 1], /more fields than fit its 24 bytes/],
-    [STRUCT, [], /the kernel reads one at byte 0.*\[24 bytes: u32 at 0\]/],
+    [STRUCT, ['ptr', 'ptr', 'ptr', 1], /has 4 fields, which cannot be laid out/],
+    [STRUCT, [], /has 0 fields.*\[24 bytes: u32 at 0\]/],
   ])('%s refuses %j', (parameters, argument, message) => {
     expect(() => read(parameters, 'ld.param.u32 %r1, [p]', argument)).toThrow(message);
   });
@@ -80,8 +83,8 @@ describe('arguments', () => {
   const saxpy = `analyze ${KERNELS} --kernel saxpy --grid 4 --block 64`;
 
   test.each([
-    ['ptr,ptr,2', 'takes 4 arguments, and 3 are given'],
-    ['ptr,ptr,2,256,1', 'takes 4 arguments, and 5 are given'],
+    ['ptr,ptr,2', 'takes 4 arguments, not 3'],
+    ['ptr,ptr,2,256,1', 'takes 4 arguments, not 5'],
     ['ptr,64,2,256', 'the address 64, which is in no buffer'],
   ])('--args %s gets the parameter list', (args, message) => {
     const error = refusal(`${saxpy} --args ${args}`).replace(/\s+/g, ' ');

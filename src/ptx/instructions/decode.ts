@@ -68,7 +68,7 @@ const WITH_EFFECTS: readonly [RegExp, Decoder][] = [
   [/^bar(?:rier)?$/, decodeBarrier],
   [/^mbarrier$/, decodePhasedBarrier],
   [
-    /^(?:membar|fence|prefetchu?|applypriority|discard|nanosleep|griddepcontrol|setmaxnreg|pmevent|brkpt|stackrestore)$/,
+    /^(?:membar|fence|prefetchu?|applypriority|discard|nanosleep|griddepcontrol|setmaxnreg|tensormap|pmevent|brkpt|stackrestore)$/,
     () => undefined,
   ],
 ];

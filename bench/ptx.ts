@@ -1,0 +1,48 @@
+import { findGpu } from '../src/gpu/catalog.js';
+import { loadKernels } from '../src/inputs/kernels.js';
+import type { Kernel } from '../src/kernel/kernel.js';
+import { sum } from '../src/language/arithmetic.js';
+import { executeLaunch } from '../src/ptx/launch.js';
+import { costOf, type Figure, median, secondsOf } from './measure.js';
+
+const LAUNCHES = 'test/fixtures/kernels/launches.yaml';
+/** Short blocks of mostly memory instructions, and long ones of mostly arithmetic. */
+const RUN_IN_FULL = ['transpose_tiled/n1024', 'sgemm_tiled/n512'];
+
+export function figures(): Figure[] {
+  const launches = loadKernels([LAUNCHES], {});
+  const gpu = findGpu('h100');
+  const rate = (kernels: Kernel[], exact: boolean): number => {
+    let instructions = 0;
+    const seconds = secondsOf(() => {
+      const blocks = kernels.flatMap((kernel) => executeLaunch(kernel, gpu, { exact }).blocks);
+      instructions = sum(blocks, (block) => block.warpInstructions);
+    }, 3);
+    return instructions / seconds / 1e6;
+  };
+  const throughput = { unit: 'million warp instructions/s', atLeast: 5 };
+  const costs = launches.map(({ name }) => costOf(['analyze', LAUNCHES, '--kernel', name, '--json']));
+  const seconds = costs.map((cost) => cost.seconds);
+  return [
+    {
+      name: `PTX: the sampled blocks of ${launches.length} launches`,
+      value: rate(launches, false),
+      ...throughput,
+    },
+    ...launches
+      .filter(({ name }) => RUN_IN_FULL.includes(name))
+      .map((kernel) => ({
+        name: `PTX: every block of ${kernel.name}`,
+        value: rate([kernel], true),
+        ...throughput,
+      })),
+    { name: 'analyze a PTX launch, median', value: median(seconds), unit: 's', atMost: 0.3 },
+    { name: 'analyze a PTX launch, slowest', value: Math.max(...seconds), unit: 's', atMost: 5 },
+    {
+      name: 'analyze a PTX launch, most memory',
+      value: Math.max(...costs.map((cost) => cost.megabytes)),
+      unit: 'MB',
+      atMost: 500,
+    },
+  ];
+}
