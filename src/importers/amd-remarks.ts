@@ -1,7 +1,6 @@
 import type { Kernel } from '../kernel/kernel.js';
 import { quote } from '../language/format.js';
 import { unique } from '../language/records.js';
-import { warnOfFailedBuild } from './failed-build.js';
 import type { Importer } from './importer.js';
 import { forEachLine, logText } from './lines.js';
 
@@ -21,6 +20,8 @@ const FIGURES: Readonly<Record<string, Figure>> = {
 
 const FIGURE =
   /\b((?:Total)?[SVA]GPRs(?: Spill)?|(?:ScratchSize|LDS Size) \[bytes\/\w+\]): +(\d{1,15})(?:\s|$)/;
+/** A device function's is 0. */
+const OCCUPANCY = /\bOccupancy \[waves\/SIMD\]: +[1-9]/;
 const PLACE = /([^\s>]{1,1000}):(\d+):(\d+): /;
 
 export const amdRemarks: Importer = {
@@ -33,10 +34,12 @@ export const amdRemarks: Importer = {
   read: (source, context) => {
     const functions: Kernel[] = [];
     const latestAt = new Map<string, Kernel>();
+    const occupying = new Set<Kernel | undefined>();
     const targets = new Targets();
     const isTagged = source.text().includes('kernel-resource-usage]');
     forEachLine(source, context, (line, location) => {
       const found = /\bFunction Name: (\S.*)/.exec(line) ?? FIGURE.exec(line);
+      if (OCCUPANCY.test(line)) occupying.add(functions.at(-1));
       if (!found) return targets.read(line);
       const place = PLACE.exec(line.slice(Math.max(0, found.index - 1100), found.index));
       if (found[0].startsWith('Function')) {
@@ -54,20 +57,19 @@ export const amdRemarks: Importer = {
         if (kernel && figure && !isCut) kernel[figure] ??= Number(found[2]);
       }
     });
-    warnOfFailedBuild(source, context);
-    const last = functions.at(-1);
     // A device function's remarks stop before the LDS size, but so do those of a log that ends there.
-    const endsEarly = !source.text().endsWith('\n');
-    const isDeviceFunction = (kernel: Kernel): boolean =>
-      kernel.smem === undefined && kernel.vgprSpills !== undefined && !(kernel === last && endsEarly);
-    if (last && last.smem === undefined && !isDeviceFunction(last)) {
-      context.warn(
-        `the log is cut short in the remarks for ${quote(last.name)}`,
-        last.origin?.location,
-        'incomplete',
-      );
+    const last = functions.at(-1);
+    const mayBeCut = occupying.has(last) || !source.text().endsWith('\n');
+    const kernels = functions.filter(
+      (kernel) =>
+        kernel.smem !== undefined || kernel.vgprSpills === undefined || (kernel === last && mayBeCut),
+    );
+    const cut = kernels.find(({ smem }) => smem === undefined);
+    if (cut) {
+      const message = `the log is cut short in the remarks for ${quote(cut.name)}`;
+      context.warn(message, cut.origin?.location, 'incomplete');
     }
-    return functions.filter((kernel) => !isDeviceFunction(kernel));
+    return kernels;
   },
 };
 

@@ -2,36 +2,16 @@ import type { Kernel } from '../kernel/kernel.js';
 import { namesakesIn } from '../kernel/name.js';
 import { fail, locating } from '../language/errors.js';
 import { defined, unique } from '../language/records.js';
-import { amdAssembly } from './amd-assembly.js';
-import { amdRemarks } from './amd-remarks.js';
-import { binary } from './binary/binary.js';
-import { cuobjdumpListing } from './cuobjdump.js';
 import { demangleAll } from './demangle.js';
-import { rejectForeign } from './foreign.js';
 import { gunzipped, isGzipped } from './gzip.js';
-import type { ImportContext, Importer, Source } from './importer.js';
-import { ncuCsv } from './ncu/csv.js';
-import { ncuText } from './ncu/text.js';
-import { ptxModule } from './ptx.js';
-import { ptxasLog } from './ptxas.js';
-import { torchTrace } from './torch-trace.js';
-import { tritonEntry, tritonMetadataFor } from './triton.js';
+import type { ImportContext, Source } from './importer.js';
+import { importersOf } from './recognition.js';
+import { tritonMetadataFor } from './triton.js';
 
 export { sourceOf } from './importer.js';
 
 /** The most static shared memory that CUDA allows a kernel. */
 const STATIC_LIMIT = 48 * 1024;
-
-/** Of the formats that one text may mix, those that say more come first. */
-const TEXT_FORMATS: readonly Importer[] = [
-  ncuCsv,
-  ncuText,
-  ptxasLog,
-  cuobjdumpListing,
-  amdAssembly,
-  amdRemarks,
-  ptxModule,
-];
 
 /** The kernels in a compiler's or a profiler's output, or nothing if `source` is neither. */
 export function importSource(given: Source, context: ImportContext): Kernel[] | undefined {
@@ -53,25 +33,6 @@ export function importSource(given: Source, context: ImportContext): Kernel[] | 
 function readable(source: Source, context: ImportContext): Source {
   if (isGzipped(source)) return gunzipped(source);
   return (source.file.endsWith('.ptx') ? undefined : tritonMetadataFor(source, context)) ?? source;
-}
-
-function importersOf(source: Source): Importer[] {
-  if (binary.recognises(source)) return [binary];
-  rejectForeign(source);
-  const json = [torchTrace, tritonEntry].find((format) => format.recognises(source));
-  if (json) return [json];
-  return isDescriptor(source) ? [] : TEXT_FORMATS.filter((format) => format.recognises(source));
-}
-
-/** A descriptor may quote a log in a comment or a name. */
-export function isDescriptor(source: Source): boolean {
-  const text = source.text();
-  const start = /^[ \t]*[^\s#].{0,200}/m.exec(text)?.[0].trim() ?? '';
-  if (/^\{(?:$|\s*["\w])/.test(start)) return /\b(?:kernels|name|from|registers)"?\s*:/.test(text);
-  return (
-    /^(?:---|%YAML|["']?\w+["']?\s*:(?:\s|$))/.test(start) &&
-    /^["']?(?:kernels|name|from|block|registers)["']? *:/m.test(text)
-  );
 }
 
 /** Chooses for each kernel, since the files of one build need not have the same targets. */

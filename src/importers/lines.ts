@@ -48,9 +48,17 @@ export function lineCounter(text: string): (offset: number) => number {
   };
 }
 
-/** What CI systems, Docker, MSBuild and e-mail put before a line. */
-const PREFIX =
-  /^(?:\s*(?:\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]?|\[[\d:.]{8,15}\]|#\d+ [\d.]+|\d*>|\[rank\d+\]:)){0,4}\s*/;
+const TIMESTAMP = String.raw`\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]?`;
+/** What CI systems, "gh run view", editors, launchers, Docker, Compose, MSBuild and e-mail put before a line. */
+const PREFIXES = [
+  String.raw`(?:[^\t"]{1,200}\t[^\t"]{1,200}\t)?\uFEFF?${TIMESTAMP}`,
+  String.raw`\[[\w :.,-]{1,40}\](?:<std(?:out|err)>)?:?`,
+  String.raw`\d{1,5}: `,
+  String.raw`#\d+ [\d.]+`,
+  String.raw`[\w.-]{1,80} +\| `,
+  String.raw`\d*>`,
+];
+const PREFIX = new RegExp(String.raw`^(?:\s*(?:${PREFIXES.join('|')})){0,4}\s*`);
 
 export function withoutPrefix(line: string): string {
   return line.replace(PREFIX, '').trimEnd();

@@ -1,5 +1,6 @@
 import type { Kernel } from '../kernel/kernel.js';
 import type { Location } from '../language/errors.js';
+import { quote } from '../language/format.js';
 import { defined, groupBy, unique } from '../language/records.js';
 import type { ImportContext } from './importer.js';
 import { numberIn } from './lines.js';
@@ -28,14 +29,27 @@ export class LinkerLog {
   }
 
   readUsage(message: string): void {
+    const usage = readUsage(message);
+    // A whole line always states the shared memory.
+    if (usage.smem === undefined) return;
     const kernel = this.open.get(archIn(message))?.shift();
     if (!kernel?.name) return;
-    this.kernels.push({ ...kernel, ...readUsage(message), stack: numberIn(message, /\b(\d{1,15}) stack/) });
+    this.kernels.push({ ...kernel, ...usage, stack: numberIn(message, /\b(\d{1,15}) stack/) });
+  }
+
+  /** A kernel that was named, and whose figures never came. */
+  firstUnfinished(): Kernel | undefined {
+    return [...this.open.values()].flat().at(0);
   }
 }
 
 /** With `-rdc` only the linker knows what a kernel's callees need, so its figures replace the compiler's. */
 export function applyLinkerFigures(compiled: Kernel[], linker: LinkerLog, context: ImportContext): Kernel[] {
+  const cut = linker.firstUnfinished();
+  if (cut) {
+    const message = `the log is cut short: it lacks the linker's figures for ${quote(cut.name)}`;
+    context.warn(message, cut.origin?.location, 'incomplete');
+  }
   if (linker.kernels.length === 0) return compiled;
   const byName = groupBy(compiled, (kernel) => kernel.name);
   const linkedOnly: Kernel[] = [];

@@ -2,7 +2,6 @@ import type { Kernel } from '../kernel/kernel.js';
 import type { Location } from '../language/errors.js';
 import { plural, quote } from '../language/format.js';
 import { LIMITS } from '../language/limits.js';
-import { warnOfFailedBuild } from './failed-build.js';
 import type { ImportContext, Importer, Source } from './importer.js';
 import { forEachLine, logText, numberIn } from './lines.js';
 import { applyLinkerFigures, LinkerLog } from './nvlink.js';
@@ -56,8 +55,7 @@ class CompilerLog {
     const refused = this.oversized.filter((kernel) => !compiled.has(`${kernel.name} ${kernel.smem}`));
     const kernels = applyLinkerFigures([...this.kernels, ...refused], this.linker, this.context);
     this.warnOfDoubts();
-    // A kernel that ptxas refused is reported as one that cannot launch.
-    if (refused.length === 0) warnOfFailedBuild(source, this.context);
+    this.warnOfCutEnd(source);
     return kernels;
   }
 
@@ -160,6 +158,13 @@ class CompilerLog {
     this.oversized.push({ name, arch: archIn(after), smem, origin: { location } });
   }
 
+  /** A last line that stops before its keyword is whole was to begin another kernel. */
+  private warnOfCutEnd(source: Source): void {
+    const start = /ptxas info +: (\w[\w '"]{0,30})$/.exec(logText(source).slice(-100))?.[1];
+    if (!start || !"Compiling entry function '".startsWith(start)) return;
+    this.context.warn('the log is cut short in its last line', { file: source.file }, 'incomplete');
+  }
+
   private warnOfDoubts(): void {
     const { warn } = this.context;
     if (this.guessed.length > 0) {
@@ -172,6 +177,7 @@ class CompilerLog {
       warn(
         `skipped ${plural(this.nameless.length, '"Used" line')} with no "Compiling entry function" line above`,
         this.nameless[0],
+        'incomplete',
       );
     }
     const cut = this.kernels.filter((kernel) => kernel.smem === undefined);

@@ -19,8 +19,7 @@ interface ProfiledGpu {
 export const torchTrace: Importer = {
   format: 'PyTorch trace',
   whenEmpty: 'profile with activities=[ProfilerActivity.CUDA], on a run that uses the GPU',
-  recognises: (source) =>
-    /^\s*[{[]/.test(source.text()) && [EVENTS, DEVICES].some((key) => key.test(source.text())),
+  recognises: ({ text }) => /^\s*[{[]/.test(text()) && (EVENTS.test(text()) || isCutBeforeEvents(text())),
   read: (source, context) => {
     const gpus = profiledGpus(source, context);
     const lineAt = lineCounter(source.text());
@@ -37,11 +36,19 @@ export const torchTrace: Importer = {
     });
     if (unreadable.length > 0) {
       const location = { file: source.file, line: unreadable[0] };
-      context.warn(`skipped ${plural(unreadable.length, 'kernel event')} that could not be read`, location);
+      context.warn(
+        `skipped ${plural(unreadable.length, 'kernel event')} that could not be read`,
+        location,
+        'incomplete',
+      );
     }
     return groupLaunches(launches);
   },
 };
+
+function isCutBeforeEvents(text: string): boolean {
+  return DEVICES.test(text) && Object.keys(parseObject(text)).length === 0;
+}
 
 /**
  * Visits the text of each object in the list that `opening` ends in. A trace is mostly events of other kinds,

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Source } from '../importers/importer.js';
-import { isDescriptor } from '../importers/index.js';
+import { isDescriptor } from '../importers/recognition.js';
 import { LIMITS } from '../language/limits.js';
 
 const DOCUMENT = /\.(?:ya?ml|json)$/i;

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { sourceFileIn } from '../importers/demangle.js';
 import type { Kernel } from '../kernel/kernel.js';
 import { namesakesIn } from '../kernel/name.js';
 import { formatDims } from '../language/format.js';
@@ -13,6 +14,7 @@ const LABELS: readonly Label[] = [
     settingsOf(kernel)
       .filter((setting) => !shared.has(setting))
       .join(','),
+  ({ symbol }) => symbol && sourceFileIn(symbol),
   ({ block }) => block && `block=${formatDims(block)}`,
   ({ grid }) => grid && `grid=${formatDims(grid)}`,
   ({ origin }) => origin?.location && basename(origin.location.file),

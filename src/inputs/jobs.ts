@@ -5,7 +5,7 @@ import { formatList } from '../language/format.js';
 import { groupBy, unique } from '../language/records.js';
 import { archFor, fitOf } from './architecture.js';
 import { idsOf } from './ids.js';
-import { loadKernels } from './kernels.js';
+import { loadWithNamesakes } from './kernels.js';
 import type { LoadOptions } from './options.js';
 import { ownGpus } from './own-gpus.js';
 
@@ -22,13 +22,14 @@ const MOST_NAMED = 4;
 
 /** Every kernel of the inputs on each of its GPUs, in input order. Of its builds, a GPU gets the one it would run. */
 export function loadJobs(inputs: readonly string[], options: LoadOptions): Job[] {
-  const kernels = loadKernels(inputs, options);
+  const { kernels, unselected } = loadWithNamesakes(inputs, options);
   const chosen = options.gpu === undefined ? undefined : findGpus(options.gpu);
   const own = chosen ? undefined : ownGpus(kernels, options.warn);
   const all = kernels.flatMap((kernel) => (chosen ?? own?.get(kernel) ?? []).map((gpu) => ({ kernel, gpu })));
-  const pairings = withBestBuilds(all);
+  const best = withBestBuilds(all);
+  const ids = idsOf(unique(best.map(({ kernel }) => kernel)));
+  const pairings = best.filter(({ kernel }) => !unselected.has(kernel));
   if (options.fields?.registers === undefined) warnOfOtherBuilds(pairings, options);
-  const ids = idsOf(unique(pairings.map(({ kernel }) => kernel)));
   return pairings.map(({ kernel, gpu }) => ({ id: ids.get(kernel) ?? kernel.name, kernel, gpu }));
 }
 

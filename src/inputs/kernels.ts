@@ -16,6 +16,15 @@ import { selected } from './selection.js';
 
 /** The kernels of the inputs, selected and with the flags applied. */
 export function loadKernels(inputs: readonly string[], options: LoadOptions): Kernel[] {
+  const { kernels, unselected } = loadWithNamesakes(inputs, options);
+  return kernels.filter((kernel) => !unselected.has(kernel));
+}
+
+/** The same, among their namesakes that were not selected. An id depends on those too. */
+export function loadWithNamesakes(
+  inputs: readonly string[],
+  options: LoadOptions,
+): { kernels: Kernel[]; unselected: Set<Kernel> } {
   const { fields = {}, amend } = options;
   const set = readSet(options.set);
   if (inputs.length === 0 && Object.keys(defined(fields)).length === 0) {
@@ -33,11 +42,17 @@ export function loadKernels(inputs: readonly string[], options: LoadOptions): Ke
 
   const params = Object.keys(set).length > 0 ? set : undefined;
   const flags = new Map<Params | undefined, Partial<Kernel>>();
-  return selected(amend?.(read) ?? read, [options.kernel ?? []].flat()).map((kernel) => {
+  const withFlags = (kernel: Kernel): Kernel => {
     const scope = kernel.params ?? params;
     if (!flags.has(scope)) flags.set(scope, { ...readFlags(fields, scope), params: scope });
     return overridden(kernel, flags.get(scope) ?? {});
-  });
+  };
+  const all = amend?.(read) ?? read;
+  const chosen = new Set(selected(all, [options.kernel ?? []].flat()));
+  const names = new Set(chosen.size < all.length ? Array.from(chosen, ({ name }) => name) : []);
+  const kept = all.filter((kernel) => chosen.has(kernel) || names.has(kernel.name));
+  const kernels = kept.map(withFlags);
+  return { kernels, unselected: new Set(kernels.filter((_, i) => !chosen.has(kept[i]))) };
 }
 
 function readAll(inputs: string[], reader: InputReader): Kernel[] {

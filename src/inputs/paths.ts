@@ -7,7 +7,10 @@ import { LIMITS } from '../language/limits.js';
 
 /** Sources and prose may quote a log, and weights are large. A folder is searched without opening them. */
 const NOT_OUTPUT =
-  /\.(?:c|cc|cpp|cxx|cu|cuh|h|hpp|hip|ii|py|pyc|js|ts|sh|cmake|md|rst|html|ipynb|png|svg|pdf|ttir|ttgir|llir|source|pt|pth|ckpt|safetensors|gguf|npy|npz|tar)$/i;
+  /\.(?:c|cc|cpp|cxx|cu|cuh|h|hpp|hip|ii|py|pyc|js|ts|sh|cmake|md|rst|html|ipynb|png|svg|pdf|ttir|ttgir|llir|source|pt|pth|ckpt|safetensors|gguf|npy|npz|tar|tar\.gz|tgz|onnx|parquet|arrow|h5|pkl)$/i;
+/** Build systems try the compiler out on programs of their own, and some of those are meant to fail. */
+const PROBES =
+  /(?:^|\/)(?:CMake(?:Error|Output|ConfigureLog)\.\w+|config\.log|meson-log\.txt|CompilerId\w+\/.*|CMakeScratch\/.*)$/;
 
 /** The files in a folder, or those that a glob matches, in a fixed order. Nothing if `path` is one file. */
 export function filesUnder(path: string, folder: string): string[] | undefined {
@@ -17,8 +20,8 @@ export function filesUnder(path: string, folder: string): string[] | undefined {
   if (kind === 'file' || (!kind && !isDynamicPattern(pattern))) return undefined;
 
   const files = kind
-    ? search('**', whole).filter((file) => !NOT_OUTPUT.test(file))
-    : search(pattern, folder).filter((file) => !NOT_OUTPUT.test(file) || NOT_OUTPUT.test(pattern));
+    ? search('**', whole).filter((file) => !isPassedOver(file))
+    : search(pattern, folder).filter((file) => !isPassedOver(file) || isPassedOver(pattern));
   if (files.length > LIMITS.filesPerInput) {
     fail(
       'limit',
@@ -28,6 +31,10 @@ export function filesUnder(path: string, folder: string): string[] | undefined {
   }
   if (!kind && files.length === 0) fail('unreadable', `no file matches ${quote(whole)}`, 'check the pattern');
   return files.sort();
+}
+
+function isPassedOver(path: string): boolean {
+  return NOT_OUTPUT.test(path) || PROBES.test(path.replaceAll('\\', '/'));
 }
 
 /** A path that a descriptor in `folder` wrote, as it is reached from the working folder. */

@@ -16,6 +16,7 @@ import {
 import { readFile } from '../language/files.js';
 import { quote } from '../language/format.js';
 import type { Params } from '../language/quantity.js';
+import { isBulkData } from './bulk-data.js';
 import { compileCuda } from './cuda-source.js';
 import { describesKernels, mayBeDescriptor } from './descriptor-like.js';
 import { kernelsOfEntry } from './entry.js';
@@ -128,7 +129,8 @@ export class InputReader {
     }
     const [{ code, message, location }] = problems;
     if (code === 'corrupt' || file.endsWith('.cu')) throw new InputError(problems);
-    if (!NOT_AN_INPUT.includes(code)) this.context.warn(`skipped: ${message}`, location, 'incomplete');
+    if (NOT_AN_INPUT.includes(code) || (code === 'limit' && isBulkData(file))) return [];
+    this.context.warn(`skipped: ${message}`, location, 'incomplete');
     return [];
   }
 }

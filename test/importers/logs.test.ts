@@ -96,6 +96,53 @@ describe('ptxas logs', () => {
   });
 });
 
+describe('the log of a build', () => {
+  it.each([
+    'a.cu(3): error: identifier "x" is undefined',
+    'a.cu(3): error #20011-D: calling a __host__ function',
+    'C:\\src\\a.cpp(3,9): error C2065: undeclared identifier',
+    '12:03:44 src/a.cpp:3:1: fatal error: b.h: No such file or directory',
+    'ptxas a.ptx, line 3; error   : Unknown symbol',
+    "ptxas error   : Entry function 'b' uses too much shared data (0xc400 bytes, 0xc000 max)",
+    "make[1]: *** No rule to make target 'x'.  Stop.",
+    'make: *** [a.o] Error 1',
+    '2 errors generated when compiling for gfx90a.',
+    used(20),
+    'ptxas info    : Compiling entry fun',
+    "nvlink info    : Function properties for 'k':",
+    "nvlink info    : Function properties for 'k':\nnvlink info    : used 60 registers, used 1 barriers, 16",
+  ])('is incomplete if it ends with %s', (line) => {
+    expect(read(`${whole('k', 10)}\n${line}`).losses).toHaveLength(1);
+  });
+
+  it.each([
+    '12:03:44: error count is 0',
+    '2026-01-01 12:03:44: error: retrying the download',
+    '0 errors generated',
+    'make[2]: *** [Makefile:3: clean] Error 1 (ignored)',
+    '   12 |   // a.c:1: error: is what it prints',
+    '      puts("a.c:1: error: x");',
+    'a.cu(3): error_code = 3',
+  ])('is whole in spite of %s', (line) => {
+    expect(log(whole('k', 10), line).warnings).toEqual([]);
+  });
+
+  it.each(['name: nightly', '{"level": "info", "name": "nightly"}'])('may start with %s', (line) => {
+    expect(log(line, whole('k', 10)).kernels).toMatchObject([{ name: 'k', registers: 10 }]);
+  });
+
+  it('gives the kernels of every tool that wrote to it, each once', () => {
+    const listed = (name: string) => ` Function ${name}:\n  REG:10 STACK:0 SHARED:0 LOCAL:0 CONSTANT[0]:540`;
+    const remarks = fixture('amd/gemm_mfma.remarks.txt').toString();
+    const { kernels } = log(whole('a', 10), 'arch = sm_90', listed('a'), listed('b'), remarks);
+    expect(kernels.map(({ registers, spillLoads }) => [registers, spillLoads])).toEqual([
+      [10, 0],
+      [10, undefined],
+      [246, undefined],
+    ]);
+  });
+});
+
 describe('cuobjdump listings', () => {
   it('agree with the linker, and leave out device functions', () => {
     const of = (file: string) => figures(readFixture(file).kernels, 'registers', 'smem', 'stack');
@@ -158,6 +205,13 @@ describe('AMD output', () => {
     const { kernels, warnings } = read(whole.slice(0, whole.indexOf('36864') + 2));
     expect([kernels[0].registers, kernels[0].smem]).toEqual([246, undefined]);
     expect(warnings.join()).toMatch(/cut short/);
+  });
+
+  it('does not take a kernel for a device function when its last remark is gone', () => {
+    const { kernels, losses } = read(
+      remarks.slice(0, remarks.lastIndexOf('\n', remarks.lastIndexOf('LDS Size')) + 1),
+    );
+    expect([kernels.length, losses.length]).toEqual([2, 1]);
   });
 
   it('names truncated assembly', () => {

@@ -12,8 +12,17 @@ describe('demangling', () => {
     ['plain', 'plain'],
     ['_Z99broken', '_Z99broken'],
     ['Z3lower', 'Z3lower'],
+    ['_ZL2stPf.static.9f3c1a2b4d5e6f70', 'st(float*)'],
+    ['_ZL2stPf__intern__9f3c1a2b4d5e6f70', 'st(float*)'],
+    ['__nv_static_25__4c9cf53e_4_k_cu_19ff7e90_scale', 'scale'],
+    ['void _GLOBAL__N__4c9cf53e_4_k_cu_19ff7e90::anon(float *)', '(anonymous namespace)::anon(float *)'],
   ])('%s', (symbol, name) => {
     expect(demangle(symbol)).toBe(name);
+  });
+
+  it('reads templates that are nested 100 deep', () => {
+    const symbol = `_Z4deepI1WI${'S0_I'.repeat(99)}i${'E'.repeat(100)}EvPf`;
+    expect(demangle(symbol)).toBe(`deep<${'W<'.repeat(100)}int>${' >'.repeat(100)}(float*)`);
   });
 
   it('gives up on a name that doubles 60 times, and goes on with the next', () => {
@@ -50,6 +59,25 @@ describe('short names', () => {
       (op) => `at::elementwise_kernel<128, at::Wrapper<at::${op}<float> > >(int)`,
     );
     expect(shortNames(names, 26)).toEqual(['elementwise_k…<AddFunctor>', 'elementwise_ke…<Threshold>']);
+  });
+
+  it.each([20, 26, 32, 40])('differ in %i columns wherever the ids do', (width) => {
+    const grids = (name: string) => ['2x64', '2x66'].map((grid) => `${name} [grid=${grid}]`);
+    const ids = [
+      ...grids('nvjet_sm90_tst_256x128_64x4_1x2_h_bz_coopA_NNT'),
+      ...grids('nvjet_sm90_tst_256x128_64x5_1x2_h_bz_coopA_NNT'),
+      ...['fprop', 'bprop'].map(
+        (pass) => `cudnn_generated_fort_native_sdpa_${pass}_wgmma_f16_knob_kernel0_0`,
+      ),
+      ...[4, 8].map((n) => `at::vectorized_elementwise_kernel<${n}, at::FillFunctor<float> >(int)`),
+      ...[2, 3].map(
+        (n) => `triton_fused_attention_forward [warps=${n + 2},stages=${n},tile=128x128x${n * 32}]`,
+      ),
+    ];
+    const short = shortNames(ids, width);
+    expect(new Set(short).size).toBe(ids.length);
+    expect(short[0]).toMatch(/2x64\]$/);
+    expect(Math.max(...short.map(({ length }) => length))).toBeLessThanOrEqual(width);
   });
 
   it('always fit', () => {

@@ -56,6 +56,11 @@ describe('PyTorch traces', () => {
     expect([kernel.arch, kernel.origin?.device?.name]).toEqual([undefined, 'AMD Instinct MI250X']);
   });
 
+  it('are incomplete with a kernel event that cannot be read', () => {
+    const traceEvents = [event('a', 1), { cat: 'kernel' }];
+    expect(read(JSON.stringify({ traceEvents })).losses).toEqual([expect.stringMatching(/1 kernel event/)]);
+  });
+
   it('say why there is nothing to read', () => {
     expect(() => read('{"traceEvents": [{"cat": "cpu_op"}]}')).toThrow(/no kernels.*ProfilerActivity.CUDA/);
     expect(() => read(fixture('profiles/torch-trace.json').subarray(0, 90_000))).toThrow(/truncated/);
@@ -203,6 +208,37 @@ Block Size [block]," 128,   1,   1"\ngpu__time_duration.sum [us],4.50\nlaunch__r
 
   it('say when the last row is cut', () => {
     expect(() => read(fixture('profiles/roofline-raw.csv').subarray(0, -10))).toThrow(/input:6.*truncated/);
+    const whole = fixture('profiles/roofline-raw.csv').toString();
+    expect(() => read(whole.slice(0, whole.lastIndexOf(',"')))).toThrow(/input:6.*truncated/);
+  });
+
+  it.each([
+    ['Registers Per Thread', 'register/thread', '-40', 'registers'],
+    ['Registers Per Thread', 'register/thread', '40.5', 'registers'],
+    ['Duration', 'ms', '3.3.0', 'measured'],
+    ['Duration', 'fortnight', '3.30', 'measured'],
+    ['Static Shared Memory Per Block', 'Xbyte/block', '2.05', 'smem'],
+  ] as const)('name and leave out %s in %s that reads %s', (label, unit, value, field) => {
+    const { kernels, warnings } = details([label, unit, value]);
+    expect(kernels[0][field]).toBeUndefined();
+    expect(warnings).toEqual([expect.stringContaining(`"${value} ${unit}"`)]);
+  });
+
+  it('read fullwidth digits', () => {
+    expect(details(['Duration', 'ms', '２．５０']).kernels[0].measured).toBe(2.5e-3);
+  });
+
+  it.each([
+    '[build] ',
+    'gpu-1  | ',
+    ' 0: ',
+    '[1,0]<stdout>:',
+    'test\tRun ncu\t2026-01-01T00:00:00.1234567Z ',
+  ])('may have %j before each line', (prefix) => {
+    for (const file of ['ncu-text-old-decimal-comma.txt', 'ncu-raw-units-row-na.csv']) {
+      const text = fixture(`outputs/${file}`).toString();
+      expect(read(text.replace(/^(?=.)/gm, prefix)).kernels).toEqual(read(text).kernels);
+    }
   });
 
   it.each([

@@ -13,6 +13,8 @@ export function fixture(name: string): Buffer {
 export interface Imported {
   kernels: Kernel[];
   warnings: string[];
+  /** Those warnings that say that a part of the input is lost. */
+  losses: string[];
 }
 
 export function read(
@@ -21,10 +23,15 @@ export function read(
   file = 'input',
 ): Imported {
   const warnings: string[] = [];
+  const losses: string[] = [];
+  const warn: ImportContext['warn'] = (message, _, kind) => {
+    warnings.push(message);
+    if (kind) losses.push(message);
+  };
   const source = sourceOf(file, typeof content === 'string' ? Buffer.from(content) : content);
-  const kernels = importSource(source, { warn: (message) => warnings.push(message), ...context });
+  const kernels = importSource(source, { warn, ...context });
   if (!kernels) throw new Error('not recognised');
-  return { kernels, warnings };
+  return { kernels, warnings, losses };
 }
 
 export function readFixture(name: string, context: Partial<ImportContext> = {}): Imported {

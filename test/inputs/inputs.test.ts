@@ -1,3 +1,4 @@
+import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { fixture, FIXTURES } from '../importers/read.js';
@@ -5,7 +6,7 @@ import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
 
 const binaries = (...names: string[]) =>
   Object.fromEntries(names.map((name) => [name, fixture(`binaries/${name}`)]));
-const ids = (line: string) => results(line).map(({ id }) => id);
+const ids = (line: string, options = {}) => results(line, options).map(({ id }) => id);
 const log = (...builds: [name: string, arch: string, registers: number][]) =>
   builds
     .map(
@@ -92,6 +93,20 @@ describe('ids', () => {
     expect(refusal(`occupancy "${TRITON}" --kernel *warps* --kernel v*`)).toMatch(/no kernel matches/);
   });
 
+  it('do not change when --kernel selects fewer', () => {
+    expect(ids(`occupancy "${TRITON}" --kernel matmul*warps=8*`)).toEqual(['matmul [warps=8,stages=3]']);
+  });
+
+  it('name the source file of private namesakes, whatever its hashes and their registers', () => {
+    const symbol = (file: string, hash: string) => `_ZN36_GLOBAL__N__${hash}_4_${file}_cu_${hash}4anonEv`;
+    const of = (hash: string, registers: number) =>
+      ids('occupancy -', {
+        stdin: log([symbol('a', hash), 'sm_90', registers], [symbol('b', hash), 'sm_90', 32]),
+      });
+    const expected = ['a', 'b'].map((file) => `(anonymous namespace)::anon() [${file}.cu]`);
+    expect([of('4c9cf53e', 24), of('19ff7e90', 40)]).toEqual([expected, expected]);
+  });
+
   it('are unique in a trace', () => {
     const found = ids(`waves "${FIXTURES}/profiles/torch-trace.json"`);
     expect(new Set(found).size).toBe(found.length);
@@ -134,6 +149,25 @@ describe('folders and globs', () => {
   it('read the descriptors in them', () => {
     inFolder({ 'd/a.yaml': 'name: a\nblock: 64\n', 'd/sub/b.json': '{"kernels": [{"name": "b"}]}' });
     expect(ids('occupancy d --gpu h100')).toEqual(['a', 'b']);
+  });
+
+  it("lose nothing through a build system's probes or a large file of data", () => {
+    const failed = "ptxas fatal   : Value 'sm_30' is not defined for option 'gpu-name'\n";
+    inFolder({
+      'a.log': log(['k', 'sm_90', 8]),
+      'CMakeFiles/CMakeError.log': failed,
+      'meson-logs/meson-log.txt': failed,
+      'devices.json': '{"deviceProperties": []}',
+      'weights.bin': '',
+    });
+    truncateSync('weights.bin', 2 ** 31);
+    expect(gpuperf('check . --max-registers 8')).toMatchObject({ status: 0, stderr: '' });
+  });
+
+  it('are incomplete with a trace that is too large', () => {
+    inFolder({ 'a.log': log(['k', 'sm_90', 8]), 'trace.json': '{"traceEvents": [' });
+    truncateSync('trace.json', 2 ** 31);
+    expect(refusal('check . --max-registers 8')).toMatch(/skipped: "trace.json"[^]*incomplete/);
   });
 
   it('do not pass over a damaged file', () => {

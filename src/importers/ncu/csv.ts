@@ -10,6 +10,7 @@ const NAME_CELL = /(?:^|([,;\t]))"? ?(?:Kernel|Function|Demangled) Name ?"?(?:([
 const METRIC_CELL = /[,;\t\n]"? ?(?:Metric Name|(?:gpu|launch|dram|sm|smsp|l1tex|lts)__\w|Duration \[)/i;
 /** The start of the header, where the program's last line of output has run into it. */
 const JOINED_HEADER = /(?<=[^,])"ID","/;
+const TRUNCATED = 'this export is truncated in its last row';
 
 interface Row {
   cells: string[];
@@ -29,6 +30,8 @@ export const ncuCsv: Importer = {
       if (row.cells.some(isNameColumn)) table = new Table(row.cells, launches);
       else table?.add(row);
     }
+    const last = logText(source).endsWith('\n') ? undefined : rows.at(-1);
+    if (last && table?.isCut(last)) fail('corrupt', TRUNCATED, 'export it again', last.location);
     return profiledKernels(launches, context);
   },
 };
@@ -51,7 +54,7 @@ function rowsOf(source: Source, context: ImportContext): Row[] {
     if (cells) rows.push({ cells: cells.map((cell) => cell.trim()), location });
     cut = !cells && line.startsWith('"') ? location : undefined;
   });
-  if (cut) fail('corrupt', 'this export is truncated in its last row', 'export it again', cut);
+  if (cut) fail('corrupt', TRUNCATED, 'export it again', cut);
   return rows;
 }
 
@@ -124,6 +127,14 @@ class Table {
         addReading(launch, label, this.units[index], cells[index] ?? '');
       }
     }
+  }
+
+  /** Only the details page has ragged rows, and there only after the value. */
+  isCut({ cells }: Row): boolean {
+    const lastNeeded =
+      this.columns.get('metric value') ?? this.columns.get('average') ?? this.units.length - 1;
+    const isLaunch = /^\d+$/.test(cells[this.columns.get('id') ?? -1] ?? '');
+    return isLaunch && cells.length <= lastNeeded;
   }
 
   /** The raw page has its units in the row below the header. */

@@ -1,4 +1,4 @@
-import { type DecimalMark, quantityOf, type Reading, roundestSize, scaleOf } from './numbers.js';
+import { type DecimalMark, isKnownUnit, quantityOf, type Reading, roundestSize, scaleOf } from './numbers.js';
 
 /** The metrics that the details page shows under a label. */
 const LABELS: ReadonlyMap<string, string> = new Map([
@@ -21,6 +21,10 @@ const LABELS: ReadonlyMap<string, string> = new Map([
 /** The few of an export's thousand metrics that are read. */
 const WANTED =
   /^(?:launch__(?:block|grid|cluster|registers|shared|sm_count|barrier)|gpu__time_duration\.|dram__(?:bytes|sectors)|lts__t_(?:bytes|sectors)\.|device__attribute_(?:display|multiprocessor_count|total_memory|compute_capability)|(?:sm|smsp|gpc)__cycles_elapsed\.|(?:derived__)?sm(?:sp)?__(?:sass_thread_inst_executed_op_[fdh]|ops_path_tensor|inst_executed_pipe_tensor\.|pipe_tensor_cycles_active\.))/;
+
+/** The times and sizes, which mean nothing without their unit. */
+const SCALED = /duration\.\w+$|_bytes\w*\.sum(?:\.per_second)?$|shared_mem_per_block/;
+const COUNTED = /^launch__(?:registers_per_thread|(?:block|grid|cluster)_size)$/;
 
 const NANOSECOND = 1e-9;
 
@@ -50,17 +54,26 @@ export class Metrics {
 
   get(name: string): number | undefined {
     const reading = this.readings.get(name);
-    return reading && !this.lacksUnit(name) ? quantityOf(reading, this.mark) : undefined;
+    if (!reading || this.lacksUnit(name)) return undefined;
+    if (reading.unit && SCALED.test(name) && !isKnownUnit(reading.unit)) return undefined;
+    const quantity = quantityOf(reading, this.mark);
+    return COUNTED.test(name) && !Number.isInteger(quantity) ? undefined : quantity;
+  }
+
+  /** The first figure that the export has and that makes no sense, with the way that it is spelled. */
+  firstUnreadable(): [name: string, spelled: string] | undefined {
+    for (const [name, { value, unit }] of this.readings) {
+      const isFigure = SCALED.test(name) || COUNTED.test(name) || name.includes('.sum');
+      const isShape = /_size$/.test(name) && /\d[,;] +\d/.test(value);
+      if (isFigure && !isShape && this.get(name) === undefined) return [name, `${value} ${unit}`.trim()];
+    }
+    return undefined;
   }
 
   /** A time or a size with two decimals was scaled to a unit, which a spreadsheet may have lost. */
   lacksUnit(name: string): boolean {
     const reading = this.readings.get(name);
-    return (
-      reading?.unit === '' &&
-      /duration|_bytes|shared_mem/.test(name) &&
-      /[1-9].*[.,]\d\d$/.test(reading.value.slice(0, 40))
-    );
+    return reading?.unit === '' && SCALED.test(name) && /[1-9].*[.,]\d\d$/.test(reading.value.slice(0, 40));
   }
 
   /** A size in bytes that may have been rounded for display. */

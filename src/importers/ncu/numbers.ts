@@ -22,11 +22,18 @@ const PREFIXES: Readonly<Record<string, number>> = {
   Gi: 2 ** 30,
 };
 
-const NUMBER = /^(\d[\d.,]{0,40})([eE][+-]?\d{1,2})?$/;
+/** Groups have two to four digits, in the locales that make any. */
+const NUMBER = /^(\d+(?:[.,]\d{2,4}(?=[.,]))*(?:[.,]\d*)?)([eE][+-]?\d{1,2})?$/;
+const UNIT = /^(.i??)??(?:bytes?|B|seconds?|s|[hH]z|cycles?|inst|sectors?)$/;
 
 /** Without the spaces or apostrophes that group digits, and without a list of instances after the number. */
 function digitsOf(value: string): RegExpExecArray | null {
-  return NUMBER.exec(value.slice(0, 100).replace(/[({].*|[\s'’]/g, ''));
+  return NUMBER.exec(
+    value
+      .slice(0, 100)
+      .normalize('NFKC')
+      .replace(/[({].*|[\s'’]/g, ''),
+  );
 }
 
 /** The decimal mark that a number proves. `1.234` proves none, and `1.234.567` a comma. */
@@ -59,10 +66,15 @@ export function quantityOf({ value, unit }: Reading, fileMark: DecimalMark | und
 /** `Kbyte` is 1000 bytes, and `cycle/nsecond` a billion a second. */
 export function scaleOf(unit: string): number {
   const [above = 1, below = 1] = unit.split('/').map((part) => {
-    const prefix = /^(.i??)(?:bytes?|B|seconds?|s|[hH]z|cycles?|inst|sectors?)$/.exec(part.trim())?.[1];
-    return PREFIXES[prefix ?? ''] ?? 1;
+    return PREFIXES[UNIT.exec(part.trim())?.[1] ?? ''] ?? 1;
   });
   return above / below;
+}
+
+/** Whether a time or a size in `unit` can be brought to seconds or bytes. */
+export function isKnownUnit(unit: string): boolean {
+  const match = UNIT.exec(unit.split('/')[0].trim());
+  return match !== null && (!match[1] || Object.hasOwn(PREFIXES, match[1]));
 }
 
 /** The roundest size that would print as `bytes` does with two decimals of `scale`: 49.15 Kbyte is 49152. */

@@ -26,17 +26,18 @@ export interface ProfiledLaunch {
 
 export function addReading(launch: ProfiledLaunch, label: string, unit: string, value: string): void {
   const name = wantedMetric(label, unit);
-  if (name && /\d/.test(value)) launch.readings.set(name, { value, unit });
+  if (name && /\p{Nd}/u.test(value)) launch.readings.set(name, { value, unit });
 }
 
 export function profiledKernels(launches: ProfiledLaunch[], { warn }: ImportContext): Kernel[] {
   const mark = decimalMarkOf(readingsOf(launches));
   const read = launches.map((launch) => {
     const metrics = new Metrics(launch.readings, mark);
-    const { work, doubt = doubtAbout(metrics) } = workOf(metrics);
-    return { launch, doubt, kernel: { ...kernelOf(launch, metrics), work } };
+    const { work, doubt } = workOf(metrics);
+    return { launch, doubt: doubtAbout(metrics) ?? doubt, kernel: { ...kernelOf(launch, metrics), work } };
   });
-  for (const [doubt, affected] of groupBy(read, ({ doubt }) => doubt)) {
+  for (const affected of groupBy(read, ({ doubt }) => doubt?.replace(/".*"/, '')).values()) {
+    const [{ doubt }] = affected;
     if (!doubt) continue;
     const [first, ...others] = unique(affected.map(({ launch }) => launch.name));
     const more = others.length > 0 ? ` (and ${plural(others.length, 'other kernel')})` : '';
@@ -55,7 +56,11 @@ function doubtAbout(metrics: Metrics): string | undefined {
   const names = metrics.names();
   if (names.length === 0) return 'has no launch figures in this export, and may have failed to run';
   const unitless = names.find((name) => metrics.lacksUnit(name));
-  return unitless && `has no unit for ${unitless}, so that is left out; keep the row of units`;
+  if (unitless) return `has no unit for ${unitless}, so that is left out; keep the row of units`;
+  const unreadable = metrics.firstUnreadable();
+  return (
+    unreadable && `has ${quote(unreadable[1])} for ${unreadable[0]}, which cannot be read and is left out`
+  );
 }
 
 function kernelOf(launch: ProfiledLaunch, metrics: Metrics): Kernel {

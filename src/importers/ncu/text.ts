@@ -50,9 +50,8 @@ export const ncuText: Importer = {
     });
     const lastLine = logText(source).slice(logText(source).lastIndexOf('\n') + 1);
     if (metricLine.test(withoutPrefix(lastLine))) {
-      context.warn('the export ends in the middle of a table, so its last figure may be cut short', {
-        file: source.file,
-      });
+      const message = 'the export ends in the middle of a table, so its last figure may be cut short';
+      context.warn(message, { file: source.file }, 'incomplete');
     }
     return profiledKernels(launches, context);
   },
