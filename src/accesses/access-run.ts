@@ -1,4 +1,4 @@
-import { ceilDiv } from '../language/arithmetic.js';
+import { ceilDiv, sum } from '../language/arithmetic.js';
 import { fail } from '../language/errors.js';
 import { formatCount, quote } from '../language/format.js';
 import type { BranchTally } from '../warp/branch-tally.js';
@@ -6,13 +6,16 @@ import { activeCount, emptyLanes } from '../warp/lanes.js';
 import type { Recorder } from '../warp/recorder.js';
 import type { Tally } from '../warp/tally.js';
 import type { IndexedAccess } from './compile.js';
-import { valueAt } from './loop.js';
-import { loopBit, type Position, THREAD } from './terms.js';
+import { loopBit, type Position, THREAD, valueAt } from './terms.js';
 
 /** Costing a request takes about as long as computing this many values. */
 export const WORK_PER_REQUEST = 256;
 /** And starting an iteration as long as this many requests. */
 const REQUESTS_PER_START = 4;
+/** And this many values that are too large for doubles, such as 64-bit hashes, as long as one request. */
+const LARGE_VALUES_PER_REQUEST = 6;
+
+const SIGNED_REMAINDER = ' (for an unsigned remainder, end the divisor in u)';
 
 /** Runs one access for the block that the position is at. */
 export class AccessRun {
@@ -74,6 +77,21 @@ export class AccessRun {
       if (runs) this.enterIteration(depth, end === 'first' ? 0 : trips - 1);
       return trips;
     });
+  }
+
+  /** Whether the condition can cut a loop short. */
+  isGuarded(depth: number): boolean {
+    return this.access.condition?.known.some(({ uses }) => uses & loopBit(depth)) ?? false;
+  }
+
+  /** What the values that need big integers add to the iteration that the position is at, in requests. */
+  surcharge(): number {
+    const { offset, condition } = this.access;
+    const large = sum(
+      [offset, ...(condition?.known ?? [])],
+      (term) => term.values().filter(Number.isNaN).length,
+    );
+    return large / LARGE_VALUES_PER_REQUEST;
   }
 
   /** What is left of the limits once the run has proved dearer than planned. */
@@ -163,7 +181,7 @@ export class AccessRun {
         const value = valueAt(index, values, thread);
         if ((value >= 0 && value < extent) || thread % this.position.warpSize >= addressing) continue;
         const message = (): string =>
-          `the index ${text} is ${formatCount(value)}, outside 0 to ${formatCount(extent - 1)}`;
+          `the index ${text} is ${formatCount(value)}, outside 0 to ${formatCount(extent - 1)}${value < 0 && text.includes('%') ? SIGNED_REMAINDER : ''}`;
         this.tally.faults.add('out-of-bounds', thread, message);
         break;
       }

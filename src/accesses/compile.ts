@@ -7,6 +7,7 @@ import { LIMITS } from '../language/limits.js';
 import { isMatrixOp, MATRIX_ROW_BYTES } from '../warp/banks.js';
 import type { Site } from '../warp/tally.js';
 import type { Context } from './context.js';
+import { wrapped } from './conversions.js';
 import { Loop } from './loop.js';
 import { looksIndexed, type Place, placeOf } from './place.js';
 import { Scope, type Source } from './scope.js';
@@ -128,7 +129,9 @@ function conditionOf(source: Source, scope: Scope): Condition {
     if (node.kind === 'binary' && node.operator === '&&') pending.push(node.right, node.left);
     else parts.push(node);
   }
-  const known = parts.map((part) => scope.compile(source, part)).filter(({ data }) => data === 'none');
+  const known = parts
+    .map((part) => wrapped(scope.compile(source, part), scope.applyAt(source, part)))
+    .filter(({ data }) => data === 'none');
   return { source, known, dependsOnData: known.length < parts.length };
 }
 

@@ -1,6 +1,7 @@
 import { type Expression, failAt, type Span } from '../language/expression.js';
 import { plural, quote } from '../language/format.js';
 import { didYouMean } from '../language/suggest.js';
+import { commonType, converted, wrapped } from './conversions.js';
 import { BINARY, CEILING_DIVISION, LOG2, MAX, MIN, type Operator, wrapping } from './operators.js';
 import type { Scope, Source } from './scope.js';
 import type { Term } from './terms.js';
@@ -12,7 +13,9 @@ export function castOf(scope: Scope, type: string, operand: Term, source: Source
   const { bits, signed } =
     integerType(type) ?? failAt(source.text, span, 'unknown-name', `unknown integer type ${quote(type)}`);
   if (operand.data !== 'none') return operand;
-  return scope.apply(wrapping(signed), operand, scope.position.constant(bits), source, span);
+  const apply = scope.applyAt(source, span);
+  const value = operand.type && operand.type.bits < bits ? wrapped(operand, apply) : operand;
+  return { ...apply(wrapping(signed), value, bits), type: commonType({ bits, signed }) };
 }
 
 export function callOf(scope: Scope, node: Extract<Expression, { kind: 'call' }>, source: Source): Term {
@@ -25,14 +28,19 @@ export function callOf(scope: Scope, node: Extract<Expression, { kind: 'call' }>
       failAt(source.text, node, 'syntax', `${name} takes ${plural(count, 'argument')}`);
     return args.map((arg) => scope.compile(source, arg));
   };
+  const inCommonType = (operator: Operator, terms: Term[]): Term => {
+    const type = commonType(...terms.map((term) => term.type));
+    const values = terms.map((term) => converted(term, type, true, scope.applyAt(source, node)));
+    return { ...values.reduce((a, b) => apply(operator, a, b)), type };
+  };
   switch (name) {
     case 'min':
     case 'max':
-      return operands(Math.max(2, args.length)).reduce((a, b) => apply(name === 'min' ? MIN : MAX, a, b));
+      return inCommonType(name === 'min' ? MIN : MAX, operands(Math.max(2, args.length)));
     case 'abs':
       return operands(1).map((x) => apply(MAX, x, apply(BINARY['-'], position.constant(0), x)))[0];
     case 'cdiv':
-      return operands(2).reduce((a, b) => apply(CEILING_DIVISION, a, b));
+      return inCommonType(CEILING_DIVISION, operands(2));
     case 'log2':
       return apply(LOG2, operands(1)[0], position.constant(0));
     case 'sizeof': {

@@ -27,6 +27,8 @@ export type Rerun = (
 const MOST_BLOCKS = 4096;
 /** Guards and periods take more than the plan. Beyond this factor, the sample thins out. */
 const LEEWAY = 6;
+/** A sample that guards could swell to this many times the limit is refused as soon as it outgrows its plan. */
+const HOPELESS = 10;
 
 /** Runs accesses together over a grid, with about `requests` simulated for each. Infinity runs everything. */
 export function launch(
@@ -90,13 +92,20 @@ function planLoops(
     .map((last, depth) => (run.varies(depth) ? Math.max(1, last, first[depth]) : 1));
 
   const perIteration = run.requestsPerIteration;
-  const limits = axisLimits([...grid, ...trips], requests / perIteration);
+  const limits = axisLimits([...grid, ...trips], requests / (perIteration + run.surcharge()));
   const most = requests < Infinity ? LIMITS.sampledRequests : LIMITS.exactRequests;
-  if (limits.reduce((all, limit) => all * limit, perIteration) > most) refuseEffort(run.access);
+  const sample = limits.reduce((all, limit) => all * limit, perIteration);
+  if (sample > most) refuseEffort(run.access);
+  // Where a guard does cut a loop, the cut is found by bisection in each iteration of the loops around it.
+  const ifCut = trips.reduce((all, count, depth) => {
+    const limit = limits[3 + depth];
+    return limit < count && run.isGuarded(depth) ? all * (1 + Math.log2(count) / limit) : all;
+  }, sample);
   run.work = {
     start: position.work,
     planned: LEEWAY * accesses * requests * WORK_PER_REQUEST,
-    most: (most + LEEWAY * accesses * requests) * WORK_PER_REQUEST,
+    most:
+      (ifCut > HOPELESS * most ? accesses * sample : most + LEEWAY * accesses * requests) * WORK_PER_REQUEST,
   };
   run.limits = limits
     .slice(3)

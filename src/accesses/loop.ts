@@ -2,16 +2,10 @@ import { fail } from '../language/errors.js';
 import { formatCount, quote } from '../language/format.js';
 import { LIMITS } from '../language/limits.js';
 import type { Scope, Source } from './scope.js';
-import { loopBit, type Position, type Term, THREAD } from './terms.js';
+import { loopBit, type Position, type Term, THREAD, valueAt } from './terms.js';
 
 /** A step such as `*= 2` or `>>= 1`, in place of an amount to add. */
 const SCALING = /^\s*(\*|\/|<<|>>)=?/;
-
-/** A term's value for one thread, from `values`, its own. */
-export function valueAt(term: Term, values: Float64Array, thread: number): number {
-  const value = values[thread * (term.uses & THREAD)];
-  return Number.isNaN(value) ? Number(term.exact(thread)) : value;
-}
 
 /** One loop around an access. Each thread has its own bounds, and the block runs until the last is done. */
 export class Loop {

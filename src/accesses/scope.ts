@@ -3,6 +3,7 @@ import { type Expression, failAt, parseExpression, type Span } from '../language
 import { formatCount, quote } from '../language/format.js';
 import { LIMITS } from '../language/limits.js';
 import { didYouMean } from '../language/suggest.js';
+import { type Apply, commonType, converted, literalType, operandsOf, wrapped } from './conversions.js';
 import { callOf, castOf } from './functions.js';
 import { BINARY, MAX, type Operator } from './operators.js';
 import { type Blame, blockBit, type Data, joined, type Position, type Term, THREAD } from './terms.js';
@@ -25,7 +26,7 @@ const VECTORS = ['threadIdx', 'blockIdx', 'blockDim', 'gridDim'];
 const LANE_NAMES = ['lane', 'laneId', 'laneid', 'lane_id'];
 const WARP_NAMES = ['warp', 'warpId', 'warpid', 'warp_id'];
 
-/** Compiles index expressions. Integers are unbounded, so only a cast wraps. */
+/** Compiles index expressions. Integers are signed and unbounded, unless a suffix or a cast gives them a type. */
 export class Scope {
   readonly loopVariables = new Map<string, Term>();
   private readonly compiled = new Map<string, Term>();
@@ -60,6 +61,11 @@ export class Scope {
     );
   }
 
+  /** Applies operators at one place of an expression. */
+  applyAt(source: Source, span: Span): Apply {
+    return (operator, left, right) => this.apply(operator, left, this.position.constant(right), source, span);
+  }
+
   private blame(source: Source, span: Span): Blame {
     return (problem, thread) => {
       const { position } = this;
@@ -85,12 +91,18 @@ export class Scope {
   private ofKind(node: Expression, source: Source): Term {
     const { position } = this;
     const of = (inner: Expression): Term => this.term(inner, source);
-    const apply = (operator: Operator, left: Term, right: Term | number): Term =>
-      this.apply(operator, left, typeof right === 'number' ? position.constant(right) : right, source, node);
+    const apply = this.applyAt(source, node);
+    const binary = (operator: keyof typeof BINARY, a: Term, b: Term): Term => {
+      const { left, right, type } = operandsOf(operator, a, b, apply);
+      return { ...this.apply(BINARY[operator], left, right, source, node), type };
+    };
+    const [zero, one] = [0, 1].map((value) => position.constant(value));
     switch (node.kind) {
-      case 'number':
-        if (/^(0[xb].*|\d+)$/i.test(node.digits)) return position.constant(BigInt(octal(node.digits)));
-        return this.whole(node.value, node.digits, source, node);
+      case 'number': {
+        if (!/^(0[xb].*|\d+)$/i.test(node.digits)) return this.whole(node.value, node.digits, source, node);
+        const type = literalType(source.text.slice(node.start, node.end), node.value);
+        return { ...position.constant(BigInt(octal(node.digits))), type };
+      }
       case 'name':
         return this.named(node.name, source, node);
       case 'member':
@@ -102,20 +114,23 @@ export class Scope {
         return castOf(this, node.type, of(node.operand), source, node);
       case 'unary': {
         const operand = of(node.operand);
-        if (node.operator === '!') return apply(BINARY['=='], operand, 0);
-        if (node.operator === '~') return apply(BINARY['-'], position.constant(-1), operand);
-        return apply(BINARY[node.operator], position.constant(0), operand);
+        if (node.operator === '!') return binary('==', operand, zero);
+        if (node.operator === '~') return binary('-', position.constant(-1), operand);
+        return binary(node.operator, zero, operand);
       }
       case 'binary': {
         const [left, right] = [of(node.left), of(node.right)];
-        if (node.operator !== '&&' && node.operator !== '||')
-          return apply(BINARY[node.operator], left, right);
-        const truth = apply(BINARY['!='], right, 0);
-        if (node.operator === '&&') return position.choose(left, truth, position.constant(0));
-        return position.choose(left, position.constant(1), truth);
+        if (node.operator !== '&&' && node.operator !== '||') return binary(node.operator, left, right);
+        const truth = binary('!=', right, zero);
+        if (node.operator === '&&') return position.choose(wrapped(left, apply), truth, zero);
+        return position.choose(wrapped(left, apply), one, truth);
       }
-      case 'ternary':
-        return position.choose(of(node.condition), of(node.then), of(node.otherwise));
+      case 'ternary': {
+        const [condition, ...sides] = [node.condition, node.then, node.otherwise].map(of);
+        const type = commonType(...sides.map((side) => side.type));
+        const [then, otherwise] = sides.map((side) => converted(side, type, false, apply));
+        return { ...position.choose(wrapped(condition, apply), then, otherwise), type };
+      }
       case 'unit':
         return failAt(source.text, node, 'syntax', 'an index has no unit');
     }

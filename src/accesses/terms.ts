@@ -1,6 +1,7 @@
 import { type Dim3, volume } from '../language/dims.js';
 import { threadIndex } from '../warp/faults.js';
 import { applyAll, type Operator } from './operators.js';
+import type { IntegerType } from './types.js';
 
 /** What a value varies with, one bit each. Loops follow the block's axes, outermost first. */
 export const THREAD = 1;
@@ -18,13 +19,22 @@ export interface Term {
   uses: number;
   data: Data;
   depth: number;
+  /** Where a suffix or a cast gives it one. */
+  type?: IntegerType;
   /** One value if `uses` lacks THREAD. NaN stands for "ask `exact`". */
   values(): Float64Array;
   exact(thread: number): bigint;
 }
 
+/** A term's value for one thread, from `values`, its own. */
+export function valueAt(term: Term, values: Float64Array, thread: number): number {
+  const value = values[thread * (term.uses & THREAD)];
+  return Number.isNaN(value) ? Number(term.exact(thread)) : value;
+}
+
 const LARGEST = 2n ** 256n;
 const SMALLEST = -LARGEST;
+const LARGEST_SAFE = BigInt(Number.MAX_SAFE_INTEGER);
 /** One operation on big integers takes about as long as this many on doubles. */
 const EXACT_WORK = 16;
 
@@ -66,7 +76,8 @@ export class Position {
 
   constant(value: bigint | number, data: Data = 'none'): Term {
     const values = Float64Array.of(Number.isSafeInteger(Number(value)) ? Number(value) : NaN);
-    return { uses: 0, data, depth: 1, values: () => values, exact: () => BigInt(value) };
+    const exact = BigInt(value);
+    return { uses: 0, data, depth: 1, values: () => values, exact: () => exact };
   }
 
   /** A value that the simulation supplies: an index, or a loop variable. */
@@ -115,7 +126,7 @@ export class Position {
       return { ...shape, values: () => out, exact: () => 0n };
     const level = shape.uses <= THREAD ? -1 : Math.max(0, 28 - Math.clz32(shape.uses));
     let filledAt = -1;
-    let last = { thread: -1, clock: -1, value: 0n };
+    const last = { thread: -1, clock: -1, value: 0n };
     const values = (): Float64Array => {
       const now = level < 0 ? 0 : (this.changedAt[level] ?? 0);
       if (now !== filledAt) {
@@ -129,12 +140,16 @@ export class Position {
       ...shape,
       values,
       exact: (thread) => {
-        const value = values()[thread * (shape.uses & THREAD)];
-        if (!Number.isNaN(value)) return BigInt(value);
+        const at = thread * (shape.uses & THREAD);
+        if (!Number.isNaN(values()[at])) return BigInt(out[at]);
         this.work += EXACT_WORK;
-        if (last.thread !== thread || last.clock !== this.clock)
-          last = { thread, clock: this.clock, value: exact(thread) };
-        return last.value;
+        if (last.thread === thread && last.clock === this.clock) return last.value;
+        const value = exact(thread);
+        last.thread = thread;
+        last.clock = this.clock;
+        // A hash that has been cut down to an index is not worked out a second time.
+        if (value <= LARGEST_SAFE && value >= 0n) out[at] = Number(value);
+        return (last.value = value);
       },
     };
   }

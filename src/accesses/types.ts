@@ -7,6 +7,11 @@ export interface Type {
   fields?: ReadonlyMap<string, Field>;
 }
 
+export interface IntegerType {
+  bits: number;
+  signed: boolean;
+}
+
 export interface Field {
   offset: number;
   type: Type;
@@ -57,7 +62,7 @@ export function builtInType(spelling: string): Type | undefined {
   );
 }
 
-export function integerType(spelling: string): { bits: number; signed: boolean } | undefined {
+export function integerType(spelling: string): IntegerType | undefined {
   const name = plainName(spelling);
   const bytes =
     INTEGER_WORDS.test(name) || /^(uint|u?int(8|16|32|64)|size|ptrdiff)$/.test(name)

@@ -1,8 +1,8 @@
 /** How findings and reports name accesses and what they cost. */
-import { formatLocation } from '../language/errors.js';
+import { formatLocation, type Location } from '../language/errors.js';
 import { formatCount, formatNumber, formatShare, formatSize, plural } from '../language/format.js';
 import type { Figures, Total } from '../warp/by-line.js';
-import type { Access, Branch, LayoutFix, Pattern } from '../warp/simulation.js';
+import type { Access, LayoutFix, Pattern } from '../warp/simulation.js';
 
 /** AMD's caches have no sectors. They move whole lines, which are counted as sectors. */
 export function costNoun({ space, sectorIsLine }: Access): string {
@@ -21,13 +21,13 @@ export function describeAccess(access: Access): string {
   return `${space} ${op}${array ? ` of ${array}` : ''}${atLine(access)}`;
 }
 
-export function atLine(place: Access | Branch): string {
+export function atLine(place: { location?: Location }): string {
   const line = shortPlace(place);
   return line ? ` at ${line}` : '';
 }
 
 /** "kernels.cu:31". */
-export function shortPlace({ location }: Access | Branch): string | undefined {
+export function shortPlace({ location }: { location?: Location }): string | undefined {
   return location?.line
     ? formatLocation({ file: location.file.replace(/.*[\\/]/, ''), line: location.line })
     : undefined;

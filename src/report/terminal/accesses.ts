@@ -51,7 +51,7 @@ export function memoryView({ title, space, verdict, grade, more, fixes }: Memory
   return {
     title,
     answer: (result) =>
-      ofTotal(verdict)(result) ??
+      ofTotal((total, worst) => verdict(total, worst) + faultIn(total))(result) ??
       (result.accesses && !result.missing.includes('block') ? `no ${space}-memory requests` : undefined),
     reason: (result) =>
       ofTotal(({ requests, best, worst, accesses }) => {
@@ -102,6 +102,11 @@ export function memoryReport(results: readonly Result[], section: SectionView, v
       : result,
   );
   return sectionReport(trimmed, section, view);
+}
+
+function faultIn({ accesses }: Total): string {
+  const kind = accesses.find(({ fault }) => fault)?.fault?.kind;
+  return kind ? `; an access is ${kind.replaceAll('-', ' ')}` : '';
 }
 
 function hasCaveat(accesses: Access[], caveat: Caveat): boolean {
