@@ -11,7 +11,7 @@ import { leaf, optionalFields, validate } from '../language/schema.js';
 import { DIMENSIONS } from '../language/units.js';
 import { readNumber, readText } from '../language/values.js';
 import { gemm, type GemmSections } from '../workloads/gemm/gemm.js';
-import { type Axis, type Shape, shapeName } from '../workloads/gemm/product.js';
+import { type Axis, type Product, type Shape, shapeName } from '../workloads/gemm/product.js';
 import { type GemmSweep, sweepGemm } from '../workloads/gemm/sweep.js';
 import { withSmCount } from './needs.js';
 import type { Report } from './result.js';
@@ -36,9 +36,6 @@ interface SweepRange {
   values?: number[];
 }
 
-/** Libraries index with 32 bits. */
-const LONGEST = 2 ** 31;
-
 /** Analyzes matrix products, each given as `MxNxK` or as its three sizes. */
 export function analyzeGemm(
   shapes: string | readonly (string | Shape)[],
@@ -47,9 +44,9 @@ export function analyzeGemm(
   const { gpu: selectors, progress, dtype: type, batch, tile, splitK, sweep } = options;
   const schema = optionalFields({
     dtype: dtype(),
-    batch: count(1, LONGEST),
+    batch: count(1, LIMITS.gemmSize),
     tile: tileSchema(),
-    splitK: count(1, 1024),
+    splitK: count(1, LIMITS.splitK),
     sweep: leaf(SCALAR, readSweep),
   });
   const problems: Problem[] = [];
@@ -62,20 +59,31 @@ export function analyzeGemm(
 
   const given = { tile: asked.tile, splitK: asked.splitK };
   const distinct = [...groupBy(read, shapeName)];
-  const results = distinct.flatMap(([id, [shape]], done) => {
-    if (distinct.length > 1) progress?.('Analyzing shapes', done, distinct.length);
+  const results = distinct.flatMap(([id, [shape]], i) => {
     const product = { ...shape, batch: asked.batch ?? 1, dtype: asked.dtype ?? 'fp32' };
     const range = asked.sweep;
-    return gpus.map((gpu) =>
-      resultOn(gpu, { id, assumed: asked.dtype ? [] : ['dtype'] }, 'gemm', () => ({
+    checkProduct(product, asked.splitK);
+    return gpus.map((gpu, j) => {
+      progress?.('Analyzing shapes', i * gpus.length + j, distinct.length * gpus.length);
+      return resultOn(gpu, { id, assumed: asked.dtype ? [] : ['dtype'] }, 'gemm', () => ({
         ...gemm(withSmCount(gpu), product, given),
         ...(range && {
           sweep: sweepGemm(gpu, product, range.axis, range.values ?? valuesAround(shape[range.axis]), given),
         }),
-      })),
-    );
+      }));
+    });
   });
   return reportOf(results);
+}
+
+function checkProduct(product: Product, splitK = 1): void {
+  const { m, n, k, batch } = product;
+  const name = quote(shapeName(product));
+  if (batch * (m * k + n * k + m * n) > LIMITS.gemmElements) {
+    const message = `the matrices of ${name} have more than ${formatCount(LIMITS.gemmElements)} elements`;
+    fail('limit', message, 'give the part that one GPU computes');
+  }
+  if (splitK > k) fail('bad-value', `the K of ${name} cannot be split ${splitK} ways`, 'lower --split-k');
 }
 
 function readShape(shape: string | Shape): Shape {
@@ -88,7 +96,7 @@ function readShape(shape: string | Shape): Shape {
         : 'write it as MxNxK, such as 4096x4096x1024';
     fail('bad-value', `the shape ${quote(text)} does not have three sizes`, hint);
   }
-  const schema = leaf(SCALAR, (value) => readDims(value, {}, LONGEST));
+  const schema = leaf(SCALAR, (value) => readDims(value, {}, LIMITS.gemmSize));
   const [m, n, k] = validate(schema, sizes, { nameOf: () => `the shape ${quote(text)}` });
   return { m, n, k };
 }
@@ -105,7 +113,7 @@ function readSweep(value: unknown): SweepRange {
   if (range === undefined) return { axis };
   const [first, last, step] = range
     .split(':')
-    .map((part) => readNumber(part, DIMENSIONS.count, {}, { min: 1, max: LONGEST, whole: true }));
+    .map((part) => readNumber(part, DIMENSIONS.count, {}, { min: 1, max: LIMITS.gemmSize, whole: true }));
   if (last < first)
     fail('bad-value', `the range runs backwards, from ${first} to ${last}`, 'give the smaller size first');
   return { axis, values: valuesFrom(first, last, step ?? roundStep(last - first)) };

@@ -1,9 +1,12 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { splitOutsideBrackets } from '../language/dims.js';
-import { collecting, InputError, type Problem } from '../language/errors.js';
+import { collecting, fail, InputError, type Problem } from '../language/errors.js';
 import { choice, dtype, oneOrMany, SCALAR } from '../language/fields.js';
 import { readFile } from '../language/files.js';
+import { formatCount } from '../language/format.js';
+import { LIMITS } from '../language/limits.js';
+import type { Progress } from '../language/progress.js';
 import { defined, unique } from '../language/records.js';
 import { leaf, optionalFields, type Schema, validate } from '../language/schema.js';
 import { decodeText } from '../language/text.js';
@@ -32,6 +35,7 @@ export interface LlmOptions {
   link?: string;
   /** Reads the configuration `-`. */
   stdin?: () => Uint8Array;
+  progress?: Progress;
 }
 
 export type LlmResult = WorkloadResult & Partial<LlmSections>;
@@ -43,13 +47,13 @@ const DEFAULTS = { batch: 1, context: 2048, tp: 1 };
 
 /** Analyzes Hugging Face models, each given as its `config.json` or the folder that holds it. */
 export function analyzeLlm(configs: string | readonly string[], options: LlmOptions): Report<LlmResult> {
-  const { gpu: selectors, stdin, batch, context, dtype: type, kvDtype, tp, link } = options;
+  const { gpu: selectors, stdin, progress, batch, context, dtype: type, kvDtype, tp, link } = options;
   const schema = optionalFields({
-    batch: counts(2 ** 24),
-    context: counts(2 ** 30),
+    batch: counts(LIMITS.sequences),
+    context: counts(LIMITS.contextTokens),
     dtype: dtype(),
     kvDtype: dtype(),
-    tp: counts(1024),
+    tp: counts(LIMITS.tensorParallelGpus),
     link: choice(GPU_LINKS),
   });
   const problems: Problem[] = [];
@@ -62,10 +66,17 @@ export function analyzeLlm(configs: string | readonly string[], options: LlmOpti
   if (problems.length > 0 || !asked || !gpus) throw new InputError(problems);
 
   const valuesOf = (key: keyof typeof DEFAULTS): number[] => asked[key] ?? [DEFAULTS[key]];
+  const settings = ['context', 'batch', 'tp'] as const;
+  const total = settings.reduce((all, key) => all * valuesOf(key).length, models.length * gpus.length);
+  if (total > LIMITS.llmCases) {
+    const message = `${formatCount(total)} combinations are more than ${formatCount(LIMITS.llmCases)}`;
+    fail('limit', message, 'shorten the lists of --gpu, --batch, --context or --tp');
+  }
   const cases = valuesOf('context').flatMap((context) =>
     valuesOf('batch').flatMap((batch) => valuesOf('tp').map((tp) => ({ context, batch, tp }))),
   );
-  const varying = (['context', 'batch', 'tp'] as const).filter((key) => valuesOf(key).length > 1);
+  const varying = settings.filter((key) => valuesOf(key).length > 1);
+  let done = 0;
   const results = models.flatMap((model, i) => {
     const name = models.some((other) => other !== model && other.name === model.name) ? files[i] : model.name;
     const assumed = [
@@ -74,11 +85,12 @@ export function analyzeLlm(configs: string | readonly string[], options: LlmOpti
     ];
     return cases.flatMap((each) => {
       const id = [name, ...varying.map((key) => `${key}=${each[key]}`)].join(' ');
-      return gpus.map((gpu) =>
-        resultOn(gpu, { id, assumed }, 'llm', () =>
+      return gpus.map((gpu) => {
+        progress?.('Analyzing models', done++, total);
+        return resultOn(gpu, { id, assumed }, 'llm', () =>
           llm(withSmCount(gpu), { ...model, name }, { ...asked, ...each }),
-        ),
-      );
+        );
+      });
     });
   });
   return reportOf(results);

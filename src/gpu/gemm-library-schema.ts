@@ -2,15 +2,14 @@ import { readDims } from '../language/dims.js';
 import { DTYPES } from '../language/dtype.js';
 import { fail } from '../language/errors.js';
 import { boolean, oneOrMany, positive, quantity, SCALAR, share, size } from '../language/fields.js';
+import { LIMITS } from '../language/limits.js';
 import { leaf, optionalFields, type Schema } from '../language/schema.js';
 import { DIMENSIONS } from '../language/units.js';
 import type { GemmKernel, GemmLibrary, Tile } from './gemm-library.js';
 
-const LARGEST_SIDE = 1024;
-
 export function tileSchema(): Schema<Tile> {
   return leaf(oneOrMany(SCALAR), (value, params): Tile => {
-    const [m, n, k] = readDims(value, params, LARGEST_SIDE);
+    const [m, n, k] = readDims(value, params, LIMITS.tileSide);
     if (k > 1 || (n === 1 && !/[x×,]/i.test(String(value))))
       fail('bad-value', 'a tile has two sides, M and N', 'write it as 256x128');
     return [m, n];

@@ -87,6 +87,7 @@ describe('advice', () => {
       types,
       fc.constantFrom('h100', 't4', 'mi300x'),
       (m, n, k, dtype, gpu) => {
+        fc.pre(m * k + n * k + m * n < 2 ** 47);
         const [result] = analyzeGemm([{ m, n, k }], { gpu, dtype }).results as any[];
         expect(JSON.stringify(result)).not.toContain('null');
         expect(result.time.seconds).toBeGreaterThanOrEqual(result.roofline.minSeconds);

@@ -24,7 +24,11 @@ export const llmCommand: CommandSpec = {
       .option('--details', 'report each case in full, not as a row of a table')
       .option('--json', 'print JSON')
       .action((configs: string[], flags: LlmOptions & OutputFlags) => {
-        const report = analyzeLlm(configs, { ...flags, stdin: terminal.io.stdin });
+        const report = analyzeLlm(configs, {
+          ...flags,
+          stdin: terminal.io.stdin,
+          progress: terminal.progress,
+        });
         terminal.report(report, flags, ({ results }, view) => llmReport(results, view));
       }),
 };

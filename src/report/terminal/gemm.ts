@@ -118,7 +118,8 @@ function alignmentCause({ alignment: { operands, result, needed, fallback }, los
 
 function tiling({ traffic, alignment, dtype }: Gemm): string {
   return sentences(
-    `Tiling cuts what the SMs move from ${formatBytes(traffic.untiledBytes)} to ${formatBytes(traffic.tiledBytes)}.`,
+    traffic.tiledBytes < traffic.untiledBytes &&
+      `Tiling cuts what the SMs move from ${formatBytes(traffic.untiledBytes)} to ${formatBytes(traffic.tiledBytes)}.`,
     traffic.tiledBytes > traffic.leastBytes &&
       `L2 can serve all but ${formatBytes(traffic.leastBytes)} of that.`,
     alignment.fallback &&

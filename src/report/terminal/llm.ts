@@ -9,6 +9,7 @@ import {
   formatSeconds,
   plural,
 } from '../../language/format.js';
+import { unique } from '../../language/records.js';
 import type { Llm, LlmSections, Unmeasured } from '../../workloads/llm/llm.js';
 import type { Cost, Step } from '../../workloads/llm/step.js';
 import { llmComparison } from './llm-comparison.js';
@@ -49,9 +50,19 @@ export function llmReport(results: readonly LlmResult[], view: View): string[] {
         unmeasured.length > 0 ? `${formatList(unmeasured)}. No run backs their estimates.` : '',
         view,
       ),
+      ...tooLong(analyzed).flatMap((text) => labelled('Too long', text, view)),
       ...workloadGaps(results, assumptions, view),
     ],
   );
+}
+
+function tooLong(results: Analyzed[]): string[] {
+  const texts = results.flatMap(({ llm: { model, context }, assumed }) =>
+    model.maxContext && context > model.maxContext && !assumed.includes('context')
+      ? `${model.name} is made for ${plural(model.maxContext, 'token')} (max_position_embeddings). The figures are as if it took more.`
+      : [],
+  );
+  return unique(texts);
 }
 
 function full(result: Analyzed, view: View): string[] {

@@ -1,11 +1,9 @@
 import type { Document, Path } from '../../language/document.js';
 import { collecting, InputError, type Problem, type ProblemCode } from '../../language/errors.js';
 import { boolean, count, text } from '../../language/fields.js';
+import { LIMITS } from '../../language/limits.js';
 import { isRecord } from '../../language/records.js';
 import { type Schema, validate } from '../../language/schema.js';
-
-/** Far above any model's width or vocabulary. */
-const MOST = 2 ** 24;
 
 /** One map of a configuration. What is wrong with its fields is collected in `problems`. */
 export class Section {
@@ -45,7 +43,7 @@ export class Section {
   }
 
   count(least: number, ...keys: string[]): number | undefined {
-    return this.read(count(least, MOST), keys);
+    return this.read(count(least, LIMITS.modelSize), keys);
   }
 
   /** NaN when it is missing or wrong, which `problems` then says. */

@@ -21,7 +21,7 @@ export function readModelConfig(text: string, file: string): LanguageModel {
   const root = new Section(document, problems);
   const inner = root.section('text_config') ?? root.section('llm_config');
   const { type, family } = identify(inner ?? root, root, file);
-  const config = (inner ?? root).withDefaults(family.defaults);
+  const config = (inner ?? root).withDefaults({ ...family.defaults, ...(inner && family.sizes) });
 
   const layers = config.required('num_hidden_layers');
   const hidden = config.required('hidden_size');
@@ -44,6 +44,9 @@ export function readModelConfig(text: string, file: string): LanguageModel {
       Number.isNaN(layers) || experts?.layers === layers ? 0 : config.required('intermediate_size'),
     gated: !family.ungated,
     tiedEmbeddings: config.flag('tie_word_embeddings') ?? root.flag('tie_word_embeddings') ?? false,
+    maxContext: config.section('rope_scaling')
+      ? undefined
+      : config.count(0, 'max_position_embeddings') || undefined,
     window: readWindow(config, family, layers),
     experts,
     dtype: readDtype(config) ?? readDtype(root),

@@ -35,7 +35,8 @@ export function crossoverOf(gpu: Gpu, model: LanguageModel, deployment: Deployme
 
 function leastBatch(isEnough: (batch: number) => boolean): number | undefined {
   if (!isEnough(ENDLESS)) return undefined;
-  let [tooFew, enough] = [0, ENDLESS];
+  let [tooFew, enough] = [0, 1];
+  while (!isEnough(enough)) [tooFew, enough] = [enough, 2 * enough];
   while (enough - tooFew > 1) {
     const middle = Math.floor((tooFew + enough) / 2);
     if (isEnough(middle)) enough = middle;

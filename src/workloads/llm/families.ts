@@ -2,6 +2,8 @@
 export interface Family {
   /** What Hugging Face's Transformers takes for fields that are left out, where that is not Llama's rule. */
   defaults?: Record<string, string | number | boolean>;
+  /** Inside a multimodal configuration even the sizes are left out where they are these. */
+  sizes?: Record<string, number>;
   ungated?: boolean;
   /**
    * Which layers `sliding_window` is for, when no `layer_types` lists them: all (the default), all but each
@@ -15,10 +17,14 @@ const EIGHT_KV_HEADS = { num_key_value_heads: 8 };
 const QWEN = { use_sliding_window: false, max_window_layers: 28 };
 const GEMMA = { ...TIED, head_dim: 256 };
 const WINDOWED = { sliding_window: 4096 };
+const SEVEN_BILLION = { num_hidden_layers: 32, hidden_size: 4096, num_attention_heads: 32 };
 
 export const FAMILIES: Readonly<Record<string, Family>> = {
-  llama: {},
-  mistral: { defaults: { ...EIGHT_KV_HEADS, ...WINDOWED } },
+  llama: { sizes: { ...SEVEN_BILLION, intermediate_size: 11_008 } },
+  mistral: {
+    defaults: { ...EIGHT_KV_HEADS, ...WINDOWED },
+    sizes: { ...SEVEN_BILLION, intermediate_size: 14_336 },
+  },
   ministral: { defaults: { ...EIGHT_KV_HEADS, ...WINDOWED } },
   ministral3: { defaults: { ...EIGHT_KV_HEADS, head_dim: 128 } },
   mixtral: { defaults: EIGHT_KV_HEADS },

@@ -17,6 +17,8 @@ export interface LanguageModel {
   /** The MLP has a gate beside its up projection. */
   gated: boolean;
   tiedEmbeddings: boolean;
+  /** The positions that it was made for. Left out where `rope_scaling` may stretch them. */
+  maxContext?: number;
   /** The layers that attend only to the last `size` tokens. */
   window?: { layers: number; size: number };
   experts?: Experts;

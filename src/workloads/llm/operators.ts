@@ -42,6 +42,7 @@ export function operatorsOf(whole: LanguageModel, deployment: Deployment, phase:
 
   const wide = { dtype: unquantizedArithmetic(deployment), weightDtype: activationDtype };
   const narrow = { dtype: deployment.computeDtype, weightDtype: deployment.dtype };
+  const { dtype, weightDtype } = expertsOnly ? wide : narrow;
   const linear = (
     name: OperatorName,
     calls: number,
@@ -49,7 +50,7 @@ export function operatorsOf(whole: LanguageModel, deployment: Deployment, phase:
     k: number,
     rest?: Partial<Product>,
   ): Operator => {
-    const product = { ...(expertsOnly ? wide : narrow), m: tokens, n, k, batch: 1, ...rest };
+    const product = { m: tokens, n, k, batch: 1, dtype, weightDtype, ...rest };
     const work = { flops: flopsOf(product), dtype: product.dtype };
     return { kind: 'product', name, calls, product, work, bytes: bytesOf(product) };
   };

@@ -30,6 +30,7 @@ export function recompute(gpu: Gpu, stages: Stage[], tensor: string): Recomputat
       'only a tensor that is read again can be recomputed',
     );
   }
+  checkInputsLast(stages, producer, consumers[consumers.length - 1], tensor);
   const tensorBytes = producer.writes[tensor];
   const hasOtherResults = Object.keys(producer.writes).length > 1;
   const withCost = (scale: number): Stage[] => [
@@ -65,6 +66,16 @@ function producerOf(stages: Stage[], tensor: string): Stage {
     fail('bad-value', message, 'give each of its values a name of its own');
   }
   return writers[0];
+}
+
+/** A tensor can be computed again only while its producer's inputs are as they were. */
+function checkInputsLast(stages: Stage[], producer: Stage, lastConsumer: Stage, tensor: string): void {
+  for (const { name, writes } of stages.slice(stages.indexOf(producer), stages.indexOf(lastConsumer))) {
+    const input = Object.keys(producer.reads).find((read) => bytesIn(writes, read));
+    if (input === undefined) continue;
+    const message = `${quote(tensor)} is made from ${quote(input)}, which ${quote(name)} overwrites before ${quote(lastConsumer.name)} needs it`;
+    fail('bad-value', message, `give the new value of ${input} a name of its own`);
+  }
 }
 
 /** Inputs that the consumer reads anyway cost nothing more. */
