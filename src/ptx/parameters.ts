@@ -20,24 +20,18 @@ export function parametersOf(variables: Variable[], operations: Operation[]): Pa
     ]),
   );
   const readers = new Map<number, Operation>();
-  const aliases = new Map<number, Variable>();
   for (const operation of operations) {
-    const { name, instruction, operands } = operation;
-    for (const id of instruction.reads) if (!readers.has(id) || name === 'cvta') readers.set(id, operation);
-    if (name === 'mov' && operands[1]?.kind === 'variable')
-      aliases.set(instruction.writes[0], operands[1].variable);
+    for (const id of operation.instruction.reads)
+      if (!readers.has(id) || operation.name === 'cvta') readers.set(id, operation);
   }
 
-  for (const operation of operations) {
-    const address = operation.name === 'ld' ? addressOf(operation) : undefined;
-    if (address?.kind !== 'variable' && address?.kind !== 'register') continue;
-    const variable = address.kind === 'variable' ? address.variable : aliases.get(address.register.id);
-    const parameter = variable && parameters.get(variable);
+  for (const { operation, variable, start } of namedLoads(operations)) {
+    const parameter = parameters.get(variable);
     if (!parameter || operation.bits < 8 || operation.bits > 64) continue;
     itemsOf(operation.operands[0]).forEach((item, index) => {
       const reader = item.kind === 'register' ? readers.get(item.register.id) : undefined;
       if (!reader) return;
-      const offset = address.offset + (index * operation.bits) / 8;
+      const offset = start + (index * operation.bits) / 8;
       // LLVM loads every parameter as plain bits, so only its use tells a float.
       const isFloat = reader.type === `f${operation.bits}`;
       parameter.fields.set(offset, isFloat ? reader.type : operation.type);
@@ -45,6 +39,24 @@ export function parametersOf(variables: Variable[], operations: Operation[]): Pa
     });
   }
   return [...parameters.values()];
+}
+
+/** The loads from a variable, by its name or through a register that still holds its address. */
+function* namedLoads(
+  operations: Operation[],
+): Generator<{ operation: Operation; variable: Variable; start: number }> {
+  const aliases = new Map<number, Variable>();
+  for (const operation of operations) {
+    const { name, instruction, operands } = operation;
+    const address = name === 'ld' ? addressOf(operation) : undefined;
+    if (address?.kind === 'variable' || address?.kind === 'register') {
+      const variable = address.kind === 'variable' ? address.variable : aliases.get(address.register.id);
+      if (variable) yield { operation, variable, start: address.offset };
+    }
+    for (const id of instruction.writes) aliases.delete(id);
+    if (name === 'mov' && operands[1]?.kind === 'variable')
+      aliases.set(instruction.writes[0], operands[1].variable);
+  }
 }
 
 /** The parameter list, as a hint: `args: [ptr, ptr, u32]`. */

@@ -18,6 +18,8 @@ const USUAL_WINDOW = 128;
 const MOST_PROBES = 24;
 /** Below this limit, each index is too dear to run on suspicion alone. */
 const ROOMY = 16;
+/** What a guard or two leave in a window. */
+const MOST_BENDS = 6;
 
 /** Divides a limit on points among nested axes, so that short axes run in full and leave more for the rest. */
 export function axisLimits(extents: readonly number[], limit: number): number[] {
@@ -68,7 +70,9 @@ export function chooseIndices(
   const near = window < 3 ? [] : [anchor, anchor + size, anchor + window - size];
   const known = size === 1 ? first : [0, ...scattered(extent, Math.ceil(probes / size)), extent - 1];
   const edges = limit >= ROOMY && size === 1 ? [1, ...start, extent - 2] : [];
-  const explained = period !== undefined || early !== undefined;
+  const explained =
+    period !== undefined ||
+    (early !== undefined && bendsIn(countsAt, anchor, window, size) <= MOST_BENDS * size);
   const affordable = limit >= ROOMY && extent <= 2 * limit;
   const weights =
     (explained || !affordable) &&
@@ -103,6 +107,16 @@ function periodOf(countsAt: (index: number) => Counts, start: number, window: nu
     if (repeats) return period;
   }
   return undefined;
+}
+
+/** How many indices of a window do not continue the line through those one and two periods before. */
+function bendsIn(countsAt: (index: number) => Counts, start: number, window: number, period: number): number {
+  let bends = 0;
+  for (let index = start + 2 * period; index < start + window; index++) {
+    const [a, b, c] = [index - 2 * period, index - period, index].map(countsAt);
+    if (!sameSlope(a, b, 1, b, c, 1)) bends++;
+  }
+  return bends;
 }
 
 interface Point {
