@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { calibrationOf } from '../../src/gpu/calibration.js';
+import { findGpu } from '../../src/gpu/catalog.js';
 import {
   bytesPerThreadNeeded,
   dramCeiling,
@@ -8,23 +7,12 @@ import {
   type MemorySystem,
   warpsNeeded,
 } from '../../src/model/littles-law.js';
+import { probeRows } from '../support/probes.js';
 
-function hopper(bandwidth: number, dramReadShare: number): MemorySystem {
-  const calibration = { ...calibrationOf({}), dramReadShare, dramLatency: 385e-9 };
-  return { sm: { warpSize: 32 }, memory: { bandwidth }, calibration };
-}
-
-const gpus = { h100: hopper(3352e9, 0.949), h200: hopper(4800e9, 0.935) };
-
-function measuredRows(gpu: string): number[][] {
-  return readFileSync(`test/fixtures/hardware/ceilings-${gpu}.csv`, 'utf8')
-    .split('\n')
-    .filter((line) => line.startsWith('inflight_gbps'))
-    .map((line) => line.split(',').slice(1).map(Number));
-}
+const gpus = { h100: findGpu('h100') as MemorySystem, h200: findGpu('h200') as MemorySystem };
 
 describe.each(Object.entries(gpus))('on %s', (name, gpu) => {
-  const rows = measuredRows(name);
+  const rows = probeRows(`ceilings-${name}`, 'inflight_gbps');
 
   it.each([
     ['the loads are known', true, 0.06],
