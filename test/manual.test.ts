@@ -43,3 +43,9 @@ it.each(COMMANDS)('ends the help of $name with examples that run', ({ name, exam
       example,
     ).toMatchObject({ status: 0 });
 });
+
+it.each(
+  Array.from(readFileSync('examples/README.md', 'utf8').matchAll(/`(gpuperf .*?)`/g), ([, line]) => line),
+)('runs the example "%s"', (line) =>
+  expect(inCopyOfExamples(() => outputOf(line))).toMatchObject({ status: 0 }),
+);

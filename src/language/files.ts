@@ -11,6 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { fail } from './errors.js';
 import { formatSize, quote } from './format.js';
 import { LIMITS } from './limits.js';
@@ -54,6 +55,8 @@ export function readTextFile(file: string): string {
 }
 
 function hintFor(file: string): string {
+  const shipped = /^examples[\\/]/.test(file) && fileURLToPath(new URL('../../', import.meta.url)) + file;
+  if (shipped && existsSync(shipped)) return `the example that comes with gpuperf is ${shipped}`;
   try {
     const neighbour = closest(basename(file), readdirSync(dirname(file)).slice(0, 1000));
     if (neighbour && neighbour !== basename(file))

@@ -67,9 +67,12 @@ export function recommendBlockSize(sm: Sm, kernel: Partial<Kernel>): BlockSizeAd
   if (highest === 0) return undefined;
   const best = points.filter(({ warpsPerSm }) => warpsPerSm === highest);
   const unevenness = (threads: number): number => (threads % (sm.warpSize * sm.schedulers) === 0 ? 0 : 1.5);
+  // An SM that holds one block idles at each barrier, and between blocks.
+  const loneliness = (blocks: number): number => (blocks > 1 ? 0 : 0.75);
   const { value, ...residency } = minBy(
     best,
-    ({ value }) => Math.abs(Math.log2(value / PREFERRED_THREADS)) + unevenness(value),
+    ({ value, blocksPerSm }) =>
+      Math.abs(Math.log2(value / PREFERRED_THREADS)) + unevenness(value) + loneliness(blocksPerSm),
   );
   return { threads: value, ...residency, equallyGood: best.map((point) => point.value) };
 }

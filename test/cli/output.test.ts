@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
@@ -78,6 +79,21 @@ it.each([
   ['occupancy --gpu h100 --block n --set n', 'name=value'],
   ['occupancy READNE.md --gpu h100', 'README.md'],
 ])('refuses "%s" with exit status 2', (line, message) => expect(refusal(line)).toContain(message));
+
+it('says where its examples are, when they are not in the working folder', () => {
+  const shipped = resolve('examples/transpose.yaml');
+  inFolder({});
+  expect(refusal('analyze examples/transpose.yaml').replace(/\s+/g, '')).toContain(
+    shipped.replace(/\s+/g, ''),
+  );
+  expect(refusal('analyze examples/none.yaml')).toContain('check the path');
+});
+
+it('ends a sweep of block sizes at the last that launches', () => {
+  // 65,536 registers hold 12 warps of 160.
+  const { prose } = gpuperf('occupancy --gpu a100 --registers 160 --sweep block');
+  expect(prose).toMatch(/ 384 1 \S+ \S+ A block of 416 threads or more cannot launch/);
+});
 
 it("prints the package's version", () => {
   expect(gpuperf('--version').stdout.trim()).toBe(JSON.parse(readFileSync('package.json', 'utf8')).version);

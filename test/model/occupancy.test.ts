@@ -107,6 +107,8 @@ describe('advice', () => {
       ratio: 0.5,
     });
     expect(recommendBlockSize(sm!, { registers: 32, smem: 102400, maxThreads: 128 })?.threads).toBe(128);
+    // 160 registers allow 12 warps: three blocks of 128 threads, rather than one of 384.
+    expect(recommendBlockSize(sm!, { registers: 160 })).toMatchObject({ threads: 128, blocksPerSm: 3 });
   });
 
   it('ends each step of a sweep at the last value that keeps it', () => {

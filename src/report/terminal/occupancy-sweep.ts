@@ -7,7 +7,9 @@ const TITLES = { block: 'Threads', registers: 'Registers up to', smem: 'Shared m
 
 export function sweepChart({ axis, current, points }: OccupancySweep, view: View): string[] {
   const own = points.find(({ value }) => current !== undefined && value >= current);
-  return table<SweepPoint>(
+  const fitting = points.filter(({ blocksPerSm }) => blocksPerSm > 0);
+  const tooLarge = points.find(({ blocksPerSm }) => blocksPerSm === 0);
+  const rows = table<SweepPoint>(
     [
       { title: TITLES[axis], cell: ({ value }) => (axis === 'smem' ? formatSize(value) : String(value)) },
       { title: 'Blocks', cell: ({ blocksPerSm }) => String(blocksPerSm) },
@@ -18,7 +20,11 @@ export function sweepChart({ axis, current, points }: OccupancySweep, view: View
         cell: (point) => `${bar(point.ratio, 32)}${point === own ? view.style.yellow(' ◄ now') : ''}`,
       },
     ],
-    points,
+    fitting,
     view,
   );
+  return [
+    ...(fitting.length > 0 ? rows : []),
+    ...(tooLarge ? [`  A block of ${tooLarge.value} threads or more cannot launch.`] : []),
+  ];
 }
