@@ -14,7 +14,7 @@ import { FIGURE_NAMES, type FigureName } from './figures.js';
 import type { Sample } from './reading.js';
 import { READERS } from './readings.js';
 
-export const BASELINE_VERSION = 1;
+const BASELINE_VERSION = 1;
 
 /** A figure or, where accesses are not ideal, theirs by site and worst first: `{ "load tile": [32, 2] }`. */
 export type Stored = number | Record<string, number[]>;

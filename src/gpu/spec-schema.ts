@@ -8,7 +8,7 @@ import { gemmLibrarySchema } from './gemm-library-schema.js';
 import { type Gpu, LINK_NAMES } from './gpu.js';
 import { banksSchema, coalescingSchema, type DeepPartial, smSchema } from './sm-schema.js';
 
-export const SPEC_VERSION = 1;
+const SPEC_VERSION = 1;
 
 /** One spec file, before it is joined with the spec that it extends. */
 export type Spec = DeepPartial<Gpu> & { version?: number; extends?: string };

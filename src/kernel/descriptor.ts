@@ -9,7 +9,7 @@ import { simpleFields, structuredFields } from './kernel-schema.js';
 import type { Kernel } from './kernel.js';
 import { followsFrom, paramsSchema, readParams, type Scope } from './params.js';
 
-export const DESCRIPTOR_VERSION = 1;
+const DESCRIPTOR_VERSION = 1;
 
 /** One kernel of a descriptor, before the files under `from` have filled it in. */
 export type Entry = Partial<Kernel> & { from?: string[]; entry?: string };

@@ -2,7 +2,7 @@ import type { Sm } from '../gpu/gpu.js';
 import { type BlockNeeds, blocksPerSm } from './residency.js';
 
 /** The needs that a programmer can trade for resident blocks. */
-export const ADJUSTABLE = ['registers', 'agprs', 'sgprs', 'smem', 'barriers', 'tmemColumns'] as const;
+const ADJUSTABLE = ['registers', 'agprs', 'sgprs', 'smem', 'barriers', 'tmemColumns'] as const;
 export type Adjustable = (typeof ADJUSTABLE)[number];
 export type Amounts = Partial<Record<Adjustable, number>>;
 

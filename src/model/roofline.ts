@@ -137,7 +137,7 @@ function slowestPipe(gpu: Gpu, work: Work[]): { peak: Peak; seconds: number } {
 }
 
 /** Nobody publishes it, so only a calibrated spec has one. */
-export function l2Bandwidth(gpu: Gpu): number | undefined {
+function l2Bandwidth(gpu: Gpu): number | undefined {
   const { smCount, clock, calibration } = gpu;
   return (
     smCount && clock && calibration?.l2BytesPerClock && smCount * clock * calibrationOf(gpu).l2BytesPerClock
@@ -145,7 +145,7 @@ export function l2Bandwidth(gpu: Gpu): number | undefined {
 }
 
 /** Every bank of every SM delivers one word per clock. */
-export function sharedBandwidth({ smCount, clock, banks }: Gpu): number | undefined {
+function sharedBandwidth({ smCount, clock, banks }: Gpu): number | undefined {
   return smCount && clock && banks && smCount * clock * banks.count * banks.width;
 }
 

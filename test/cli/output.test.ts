@@ -1,5 +1,5 @@
-import { resolve } from 'node:path';
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { expect, it } from 'vitest';
 import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
 
@@ -79,6 +79,16 @@ it.each([
   ['occupancy --gpu h100 --block n --set n', 'name=value'],
   ['occupancy READNE.md --gpu h100', 'README.md'],
 ])('refuses "%s" with exit status 2', (line, message) => expect(refusal(line)).toContain(message));
+
+it('aligns names whose characters take two columns or none', () => {
+  const names = { plain_name: 10, 'e\u0301': 1, 核心: 4, '👩‍💻': 2 };
+  inFolder({
+    'k.json': JSON.stringify({ kernels: Object.keys(names).map((name) => ({ name, block: 64 })) }),
+  });
+  const { stdout } = gpuperf('occupancy k.json --gpu t4 --registers 32');
+  for (const [name, columns] of Object.entries(names))
+    expect(stdout).toContain(`${name}${' '.repeat(10 - columns)}     64 `);
+});
 
 it('says where its examples are, when they are not in the working folder', () => {
   const shipped = resolve('examples/transpose.yaml');

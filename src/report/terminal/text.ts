@@ -1,14 +1,19 @@
+import { createRequire } from 'node:module';
 import { stripVTControlCharacters } from 'node:util';
 
 export const PROSE_WIDTH = 80;
 
-/** East Asian scripts and full-width forms, which take two columns. */
-const WIDE = /[\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]/g;
+/** Beyond Latin and the signs that reports use, a character may take two columns or none. */
+const IRREGULAR = /[^ -~\u00a0-\u02ff…◄▲█-▏]/;
+
+let stringWidth: ((text: string) => number) | undefined;
 
 /** The columns that a line takes, without its colours. */
 export function widthOf(text: string): number {
-  if (!/[^ -~]/.test(text)) return text.length;
-  return (text.includes('\x1b') ? stripVTControlCharacters(text) : text).replace(WIDE, '..').length;
+  const plain = text.includes('\x1b') ? stripVTControlCharacters(text) : text;
+  if (!IRREGULAR.test(plain)) return plain.length;
+  stringWidth ??= createRequire(import.meta.url)('string-width') as (text: string) => number;
+  return stringWidth(plain);
 }
 
 /** Breaks at spaces, though never between a number and its unit. Later lines start with `hanging`. */
