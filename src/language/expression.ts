@@ -51,13 +51,14 @@ export type Expression = Span &
 
 const SPACE = /\s*/y;
 const NUMBER =
-  /(0x[\da-f][\da-f_']*|0b[01][01_']*|(?:\d[\d_']*\.?\d*|\.\d+)(?:e[+-]?\d+)?)(?:(?:ull|ul|ll|u|l|f)(?![a-z]))?/iy;
+  /(0x[\da-f][\da-f_']*|0b[01][01_']*|(?:\d[\d_']*\.?\d*|\.\d+)(?:e[+-]?\d+)?)(?:(?:ul{0,2}|ll?u?|f)(?![a-z]))?/iy;
 const NAME = /[A-Za-z_]\w*/y;
 const OPERATOR = /\|\||&&|==|!=|<=|>=|<<|>>|\*\*|[|^&<>+\-*/%]/y;
 const UNARY = /[-+!~]/y;
 const UNIT = /[A-Za-zµμ]+(?:\/s(?:ec)?\b)?|%(?=\s*$)/y;
 const INTEGER_TYPE =
-  /(?:(?:unsigned|signed|long|short|int|uint|size_t|ptrdiff_t|u?int(?:16|32|64)_t)\b\s*){1,4}/.source;
+  /(?:(?:std::)?(?:unsigned|signed|long|short|char|int|uint|size_t|ptrdiff_t|u?int(?:8|16|32|64)_t)\b\s*){1,4}/
+    .source;
 const CAST = new RegExp(`\\(\\s*(${INTEGER_TYPE})\\)|static_cast\\s*<\\s*(${INTEGER_TYPE})>`, 'y');
 
 /**

@@ -160,6 +160,8 @@ it.each([
   ['64x1.5x64 --gpu h100', 'not a whole number'],
   ['64x64x64', 'no GPU is given'],
   ['64x64x64 --gpu h100 --tile 128', 'two sides'],
+  ['64x64x64 --gpu h100 --split-k 128', 'cannot be split'],
+  ['1e9x1e9x1e9 --gpu h100', 'elements'],
   ['64x64x64 --gpu h100 --sweep q', 'not a sweep'],
   ['64x64x64 --gpu h100 --sweep n=512:64', 'backwards'],
   ['64x64x64 --gpu h100 --sweep n=1:1e9:1', 'larger step'],

@@ -35,6 +35,14 @@ describe('shapes', () => {
     expect(read(fields)).toMatchObject(expected);
   });
 
+  it("takes the sizes that a multimodal configuration leaves out from its family's", () => {
+    const text = JSON.stringify({
+      model_type: 'llava',
+      text_config: { model_type: 'llama', vocab_size: 32064 },
+    });
+    expect(readModelConfig(text, 'model.json')).toMatchObject({ layers: 32, hidden: 4096, heads: 32 });
+  });
+
   it('reads the language model of a multimodal configuration', () => {
     const text_config = {
       model_type: 'gemma3_text',

@@ -143,6 +143,12 @@ it('compares GPUs within 80 columns', () => {
   expect(stdout.split('\n').filter(({ length }) => length > 80)).toEqual([]);
 });
 
+it('says when the context is longer than the model was made for', () => {
+  const stdin = config({ max_position_embeddings: 4096 });
+  expect(gpuperf('llm - --gpu h100 --context 8192', { stdin }).prose).toContain('is made for 4096 tokens');
+  expect(gpuperf('llm - --gpu h100 --context 4096', { stdin }).prose).not.toContain('is made for');
+});
+
 it('asks for the type of a quantization that it does not know', () => {
   const stdin = config({ quantization_config: { quant_method: 'aqlm' } });
   expect(refusal('llm - --gpu h100', { stdin })).toMatch(/"aqlm"[^]*--dtype/);

@@ -117,6 +117,11 @@ describe('recomputation', () => {
     ).toEqual([101, 100]);
   });
 
+  it('refuses a tensor whose input is overwritten before it is needed', () => {
+    const kernels = piped({ reads: { a: 8 }, writes: { b: 8 } }, { writes: { a: 8 } }, { reads: { b: 8 } });
+    expect(refusal('roofline - --recompute b', kernels)).toContain('"k1" overwrites');
+  });
+
   it.each([
     ['--recompute dV2', 'did you mean'],
     ['--recompute constructor', 'no kernel writes'],
