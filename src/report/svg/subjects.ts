@@ -1,5 +1,5 @@
 import type { Result } from '../../analysis/result.js';
-import { shortNames } from '../../importers/short-name.js';
+import { shortNames } from '../short-name.js';
 import { formatCount, formatList } from '../../language/format.js';
 import { unique } from '../../language/records.js';
 import { subjectOf } from '../terminal/subject.js';

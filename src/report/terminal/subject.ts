@@ -1,5 +1,5 @@
 import type { Result } from '../../analysis/result.js';
-import { shortName } from '../../importers/short-name.js';
+import { shortName } from '../short-name.js';
 import { withoutParameters } from '../../kernel/name.js';
 
 export function shortId(id: string): string {

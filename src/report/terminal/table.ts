@@ -1,4 +1,4 @@
-import { shortNames } from '../../importers/short-name.js';
+import { shortNames } from '../short-name.js';
 import { sum } from '../../language/arithmetic.js';
 import { widthOf } from './text.js';
 import type { View } from './view.js';

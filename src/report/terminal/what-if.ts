@@ -1,5 +1,5 @@
 import type { WhatIf, WhatIfResult } from '../../analysis/what-if.js';
-import { shortName } from '../../importers/short-name.js';
+import { shortName } from '../short-name.js';
 import { withoutParameters } from '../../kernel/name.js';
 import { formatBytes, formatFlops, formatList, formatNumber, formatSeconds } from '../../language/format.js';
 import { unique } from '../../language/records.js';
