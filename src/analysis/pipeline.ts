@@ -1,6 +1,7 @@
 import { missingForAccesses } from '../accesses/simulate.js';
 import type { Facts } from '../findings/facts.js';
 import type { Gpu } from '../gpu/gpu.js';
+import type { InputOptions } from '../inputs/options.js';
 import type { Kernel } from '../kernel/kernel.js';
 import { caveatsOf } from '../language/caveats.js';
 import { volume } from '../language/dims.js';
@@ -29,9 +30,11 @@ export class Pipeline {
   constructor(
     private readonly given: Kernel,
     gpu: Gpu,
-    private readonly options: SimulationOptions & { sections?: readonly Section[] },
+    private readonly options: SimulationOptions &
+      Pick<InputOptions, 'fields'> & { sections?: readonly Section[] },
   ) {
-    this.facts = { gpu, kernel: withDefaults(given, gpu) };
+    const registersFromBuild = given.registers !== undefined && options.fields?.registers === undefined;
+    this.facts = { gpu, kernel: withDefaults(given, gpu), registersFromBuild };
     if (gpu.sm) this.findOccupancy();
   }
 

@@ -3,7 +3,7 @@ import { narrowerType, slowFp64, tensorCores } from '../findings/arithmetic.js';
 import { withoutCopies } from '../findings/copies.js';
 import type { Facts, Rule } from '../findings/facts.js';
 import type { Draft, Finding } from '../findings/finding.js';
-import { launchFailures, optIns, partialWarps } from '../findings/launch.js';
+import { clusterOptIns, launchFailures, otherBuilds, partialWarps, smemOptIns } from '../findings/launch.js';
 import { notModelled } from '../findings/not-modelled.js';
 import {
   bytesInFlight,
@@ -21,7 +21,15 @@ import type { Section } from './result.js';
 
 /** The rules that each section brings into a report. */
 const RULES: Readonly<Record<Section, readonly Rule[]>> = {
-  occupancy: [launchFailures, spills, optIns, partialWarps, unconfirmedFigures],
+  occupancy: [
+    launchFailures,
+    spills,
+    smemOptIns,
+    clusterOptIns,
+    otherBuilds,
+    partialWarps,
+    unconfirmedFigures,
+  ],
   waves: [launchFailures],
   roofline: [aboveRoof, notModelled, slowFp64, unconfirmedFigures],
   bandwidth: [launchFailures, aboveRoof, unconfirmedFigures],

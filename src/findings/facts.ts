@@ -12,6 +12,8 @@ import type { Draft } from './finding.js';
 export interface Facts {
   gpu: Gpu;
   kernel: Kernel;
+  /** The registers are known, and no flag has replaced them. */
+  registersFromBuild?: boolean;
   occupancy?: Occupancy;
   /** In place of `occupancy` when the registers are unknown. */
   occupancyAtMost?: Occupancy;

@@ -1,4 +1,5 @@
 import { architectureOf } from '../gpu/catalog.js';
+import type { Kernel } from '../kernel/kernel.js';
 import { volume } from '../language/dims.js';
 import { capitalise, formatCount, formatSize, plural } from '../language/format.js';
 import { needsOf, type Obstacle, type Reason } from '../model/launch.js';
@@ -55,11 +56,15 @@ export function launchFailures({ gpu, kernel, occupancy }: Facts): Draft[] {
   ];
 }
 
-/** What Triton compiled, or a profiler saw running, has opted in already. */
-export function optIns({ gpu, kernel, occupancy }: Facts): Draft[] {
+/** What Triton compiled, or what was seen running, has opted in already. */
+function hasOptedIn({ variant, measured, origin }: Kernel): boolean {
+  return Boolean(variant ?? measured ?? origin?.device);
+}
+
+export function smemOptIns({ gpu, kernel, occupancy }: Facts): Draft[] {
   const { smem = 0 } = needsOf(kernel);
   const limit = gpu.sm?.shared.perBlock ?? Infinity;
-  if (smem <= limit || occupancy?.failure || kernel.variant || kernel.origin?.device) return [];
+  if (smem <= limit || occupancy?.failure || hasOptedIn(kernel)) return [];
   const size = `${formatSize(smem)} of shared memory is above the default limit of ${formatSize(limit)}`;
   const asDynamic = (kernel.smem ?? 0) > limit;
   const dynamic = asDynamic ? smem : kernel.dynamicSmem;
@@ -73,9 +78,10 @@ export function optIns({ gpu, kernel, occupancy }: Facts): Draft[] {
   ];
 }
 
-export function clusterOptIns({ gpu, kernel: { cluster }, occupancy }: Facts): Draft[] {
+export function clusterOptIns({ gpu, kernel, occupancy }: Facts): Draft[] {
+  const { cluster } = kernel;
   const portable = gpu.sm?.cluster?.portable ?? Infinity;
-  if (!cluster || volume(cluster) <= portable || occupancy?.failure) return [];
+  if (!cluster || volume(cluster) <= portable || occupancy?.failure || hasOptedIn(kernel)) return [];
   const message = `A cluster of ${volume(cluster)} blocks is above the portable size of ${portable}, so it needs the opt-in.`;
   const fix =
     'Before the launch, call cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1).';
@@ -83,9 +89,8 @@ export function clusterOptIns({ gpu, kernel: { cluster }, occupancy }: Facts): D
 }
 
 /** Another architecture's compiler may give the kernel other registers. */
-export function otherBuilds({ gpu, kernel: { arch, registers } }: Facts): Draft[] {
-  if (arch === undefined || registers === undefined || !gpu.sm || architectureOf(arch) === gpu.arch)
-    return [];
+export function otherBuilds({ gpu, kernel: { arch }, registersFromBuild }: Facts): Draft[] {
+  if (arch === undefined || !registersFromBuild || !gpu.sm || architectureOf(arch) === gpu.arch) return [];
   const message = `The registers come from the ${arch} build, and ${gpu.name} is ${gpu.arch}.`;
   return [{ rule: 'arch-mismatch', severity: 'note', message, fix: `Compile for ${gpu.arch} to be sure.` }];
 }
@@ -100,7 +105,7 @@ export function partialWarps({ gpu, kernel }: Facts): Draft[] {
       rule: 'partial-warp',
       severity: 'note',
       message: `A block of ${plural(threads, 'thread')} leaves ${plural(idle, 'lane')} of its last warp idle.`,
-      fix: `Use a multiple of ${warpSize}, such as ${threads + idle}.`,
+      fix: `Use ${threads + idle} threads, or another multiple of ${warpSize}.`,
     },
   ];
 }

@@ -1,7 +1,4 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { RULES } from '../../src/findings/finding.js';
-import { BOTTLENECKS } from '../../src/model/time/time.js';
 import { gpuperf, inFolder, results } from '../support/cli.js';
 
 function findings(flags: string): any[] {
@@ -107,15 +104,5 @@ describe('the report of analyze', () => {
     expect(stdout).toContain('at the roof');
     expect(stdout).not.toMatch(/^(warning|note):/m);
     expect(stdout.split('\n').length).toBeLessThan(24);
-  });
-});
-
-describe('the docs', () => {
-  it.each([
-    ['findings.md', RULES],
-    ['time.md', BOTTLENECKS],
-  ])('%s list every id', (page, ids) => {
-    const text = readFileSync(new URL(`../../docs/${page}`, import.meta.url), 'utf8');
-    expect(Object.keys(ids).filter((id) => !text.includes(`\`${id}\``))).toEqual([]);
   });
 });

@@ -7,7 +7,7 @@ import { banksView } from './banks.js';
 import { coalesceView } from './coalesce.js';
 import { countsView } from './counts.js';
 import { divergenceView } from './divergence.js';
-import { findingLines } from './findings.js';
+import { findingLines, isShown } from './findings.js';
 import { gapLines } from './gaps.js';
 import { occupancyColumns, occupancyView } from './occupancy.js';
 import { headline, overview } from './results.js';
@@ -135,11 +135,12 @@ function worthShowing(findings: readonly Finding[]): Finding[] {
   return findings.filter((finding) => shown.includes(finding));
 }
 
-function findingsOf({ findings, kernel }: Result, view: View): string[] {
+function findingsOf(result: Result, view: View): string[] {
+  const findings = result.findings.filter(isShown);
   const shown = view.details ? findings : worthShowing(findings);
   const rest = findings.length - shown.length;
   return [
-    ...shown.flatMap((finding) => findingLines(finding, view, undefined, kernel.launches)),
+    ...shown.flatMap((finding) => findingLines(finding, view, undefined, result.kernel.launches)),
     ...(rest > 0
       ? [`${plural(rest, shown.length > 0 ? 'more finding' : 'minor finding')}: see --details.`]
       : []),

@@ -20,12 +20,18 @@ export function savingSentence({ saving, harmless }: Finding, launches = 1): str
   return `Saves about ${formatSeconds(saving.seconds * launches)}${over} (${Math.round(saving.share * 100)}%).`;
 }
 
+/** Standard error names a build for another architecture, once for all its kernels. */
+export function isShown({ rule }: Finding): boolean {
+  return rule !== 'arch-mismatch';
+}
+
 export function findingLines(
   finding: Finding,
   { style }: View,
   subject?: string,
   launches?: number,
 ): string[] {
+  if (!isShown(finding)) return [];
   const { rule, severity, message, fix, harmless } = finding;
   const label = style[COLOURS[severity]](`${severity}:`);
   return [
@@ -50,7 +56,10 @@ export function topFindings(results: readonly Result[]): PlacedFinding[] {
 
 export function topFindingLines(results: readonly Result[], view: View): string[] {
   const shown = topFindings(results).slice(0, MOST_OF_MANY);
-  const rest = results.reduce((count, { findings }) => count + findings.length, -shown.length);
+  const rest = results.reduce(
+    (count, { findings }) => count + findings.filter(isShown).length,
+    -shown.length,
+  );
   return [
     ...shown.flatMap(({ result, finding }) =>
       findingLines(finding, view, subjectOf(result), result.kernel.launches),
