@@ -5,16 +5,11 @@ import type { Facts, Rule } from '../findings/facts.js';
 import type { Draft, Finding } from '../findings/finding.js';
 import { clusterOptIns, launchFailures, otherBuilds, partialWarps, smemOptIns } from '../findings/launch.js';
 import { notModelled } from '../findings/not-modelled.js';
-import {
-  bytesInFlight,
-  launchOverhead,
-  lowOccupancy,
-  tinyBlocks,
-  waveTail,
-} from '../findings/parallelism.js';
+import { bytesInFlight, launchOverhead, lowOccupancy, tinyBlocks } from '../findings/parallelism.js';
 import { rank } from '../findings/ranking.js';
 import { aboveRoof } from '../findings/roof.js';
 import { spills } from '../findings/spills.js';
+import { waveTail } from '../findings/tail.js';
 import { unconfirmedFigures } from '../findings/unconfirmed.js';
 import { defined, unique } from '../language/records.js';
 import type { Section } from './result.js';
@@ -53,7 +48,7 @@ export function findingsOf(facts: Facts, sections: readonly Section[]): Finding[
   const drafts: Draft[] = unique(sections.flatMap((section) => RULES[section])).flatMap((rule) =>
     rule(facts),
   );
-  return rank(withoutCopies(drafts, origin?.ptx?.file), facts.estimate).map((finding) =>
+  return rank(withoutCopies(drafts, origin?.ptx?.file), facts).map((finding) =>
     defined({ ...finding, location: finding.location ?? source ?? origin?.location }),
   );
 }

@@ -1,24 +1,14 @@
 import { calibrationOf } from '../gpu/calibration.js';
 import { ceilDiv } from '../language/arithmetic.js';
 import { volume } from '../language/dims.js';
-import {
-  formatCount,
-  formatList,
-  formatSeconds,
-  formatShare,
-  formatSize,
-  plural,
-} from '../language/format.js';
-import { defined } from '../language/records.js';
+import { formatSeconds, formatSize, plural } from '../language/format.js';
 import { warpsPerBlock } from '../model/residency.js';
 import { describeChanges } from './changes.js';
 import type { Facts } from './facts.js';
 import type { Draft } from './finding.js';
+import { leavesSmsIdle, OFFER, runningSeconds, WORTH_TRYING } from './offers.js';
 
-/** These rules offer another launch, which is worth a finding only if the model says that it saves this much. */
-const WORTH_TRYING = 0.1;
-/** Without an estimate, these stand in for the model. */
-const POOR_WAVE_EFFICIENCY = 0.8;
+/** Without an estimate, this stands in for the model. */
 const LOW_OCCUPANCY = 0.25;
 
 const USUAL_BLOCK = 256;
@@ -26,10 +16,6 @@ const WIDEST_BATCH = 64;
 
 /** More warps or loads in flight are offered only when latency alone takes this share of the time. */
 const LATENCY_MATTERS = 0.4;
-/** In launch overheads: a kernel that starts, loads and stores takes about this long. */
-const SHORTEST_KERNEL = 2.5;
-
-const OFFER = { severity: 'warning', onlyIfSaves: WORTH_TRYING } as const;
 
 function hidesLatency({ estimate }: Facts): boolean {
   return (
@@ -37,85 +23,37 @@ function hidesLatency({ estimate }: Facts): boolean {
   );
 }
 
-/** The part of the measured time that a better launch could shorten. */
-function runningSeconds({ gpu, kernel: { measured } }: Facts): number | undefined {
-  return measured && Math.max(0, measured - SHORTEST_KERNEL * calibrationOf(gpu).launchOverhead);
-}
-
 export function launchOverhead(facts: Facts): Draft[] {
   const { gpu, kernel, estimate } = facts;
   if (!gpu.sm || (kernel.measured ? runningSeconds(facts) !== 0 : estimate?.time.bottleneck !== 'launch'))
     return [];
+  const launch = estimate?.time.terms.launch ?? calibrationOf(gpu).launchOverhead;
   return [
     {
       rule: 'launch-overhead',
       severity: 'note',
-      message: `The kernel is so short that its launch, about ${formatSeconds(calibrationOf(gpu).launchOverhead)}, is much of its time.`,
+      message: `The kernel is so short that its launch, about ${formatSeconds(Math.min(launch, kernel.measured ?? Infinity))}, is much of its time.`,
       fix: 'Fuse it with a neighbour, or give it more work. Outside a CUDA graph, launches cost several times as much.',
     },
   ];
 }
 
-/** Fewer blocks than SMs. Splitting the work up also hides latency, which an even last wave does not. */
-function idleSms({
-  gpu,
-  kernel,
-  waves,
-  estimate,
-}: Facts): Pick<Draft, 'message' | 'fix' | 'remedy'> | undefined {
-  if (!waves || waves.blocks >= waves.sms * POOR_WAVE_EFFICIENCY) return undefined;
-  const { blocks, sms, slots = sms } = waves;
-  return {
-    message: `${plural(blocks, 'block')} ${blocks > 1 ? 'leave' : 'leaves'} ${sms - blocks} of ${gpu.name}'s ${sms} SMs idle.`,
-    fix: `Split the work into at least ${sms} blocks (${formatCount(slots)} fill every slot): smaller tiles, or a split reduction.`,
-    remedy: estimate && kernel.block && { kind: 'kernel', changes: { grid: [slots, 1, 1] } },
-  };
-}
-
-export function waveTail(facts: Facts): Draft[] {
-  const { kernel, waves, estimate } = facts;
-  if (!waves) return [];
-  const { perSm, blocks } = waves;
-  const bySlot =
-    estimate?.time.bottleneck === 'latency' && waves.slots && (waves.efficiency ?? 1) < perSm.efficiency;
-  const { efficiency = 1, tailBlocks = 0, slots = 0, fullBelow, fullAbove } = bySlot ? waves : perSm;
-  if (!estimate && efficiency >= POOR_WAVE_EFFICIENCY) return [];
-  const grids = [fullBelow, fullAbove].flatMap((grid) => (grid ? formatCount(grid) : []));
-  const uneven = (estimate?.unevenness ?? 1) > 1 / efficiency + 0.2;
-  const words = uneven
-    ? {
-        message: 'Some blocks run much longer than the rest, and SMs sit idle until they end.',
-        fix: 'Start the long blocks first, or cut the work into smaller pieces.',
-      }
-    : {
-        message: `The last wave of ${plural(blocks, 'block')} fills ${formatCount(tailBlocks)} of ${formatCount(slots)} ${bySlot ? 'slots' : 'SMs'}, so the waves are ${formatShare(efficiency)} efficient.`,
-        fix: `Choose a tile size that gives ${formatList(grids, 'or')} blocks, or many smaller ones.`,
-      };
-  const seconds = estimate ? undefined : (runningSeconds(facts) ?? NaN) * (1 - efficiency);
-  const saving =
-    seconds !== undefined && kernel.measured ? { seconds, share: seconds / kernel.measured } : undefined;
-  if (saving && saving.share < WORTH_TRYING) return [];
-  return [
-    defined({
-      rule: 'wave-tail',
-      ...OFFER,
-      ...words,
-      remedy: { kind: 'even-grid' },
-      saving,
-      ...idleSms(facts),
-    }),
-  ];
-}
-
 export function lowOccupancy(facts: Facts): Draft[] {
   const { gpu, kernel, occupancy, waves, estimate } = facts;
-  if (!gpu.sm || !kernel.block || !occupancy || occupancy.failure || idleSms(facts) || hidesLatency(facts))
+  if (
+    !gpu.sm ||
+    !kernel.block ||
+    !occupancy ||
+    occupancy.failure ||
+    leavesSmsIdle(facts) ||
+    hidesLatency(facts)
+  )
     return [];
   const { blocksPerSm, warpsPerSm, maxWarpsPerSm, next, ratio } = occupancy;
   if (waves?.slots && waves.blocks <= waves.slots / 2 && estimate) {
-    const warps = ceilDiv(waves.blocks, waves.sms) * warpsPerBlock(gpu.sm, volume(kernel.block));
-    const message = `The grid gives each SM only ${plural(warps, 'warp')} of the ${warpsPerSm} that fit, too few to hide latency.`;
-    const fix = `Split the work into ${plural(waves.slots, 'block')}.`;
+    const warps = Math.round(waves.blocks / waves.sms) * warpsPerBlock(gpu.sm, volume(kernel.block));
+    const message = `The grid gives most SMs only ${plural(warps, 'warp')} of the ${warpsPerSm} that fit, too few to hide latency.`;
+    const fix = `If the work can be split, use ${plural(waves.slots, 'block')}.`;
     return [
       {
         rule: 'low-occupancy',

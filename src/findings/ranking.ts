@@ -1,6 +1,7 @@
 import { BOTTLENECKS } from '../model/time/time.js';
 import type { Estimate } from '../model/time/estimate.js';
 import type { Remedy } from '../model/time/remedy.js';
+import type { Facts } from './facts.js';
 import type { Draft, Finding, Severity } from './finding.js';
 
 /** Shares of the estimate. Below the first, a saving is within the model's error. */
@@ -9,39 +10,55 @@ const WORTH_A_WARNING = 0.1;
 /** Each costs one or two runs of the model. */
 const MOST_PRICED = 64;
 
+type Saving = NonNullable<Finding['saving']>;
+
 const SEVERITIES: readonly Severity[] = ['error', 'warning', 'note'];
 
 /** With what each fix saves, where the time could be estimated: errors first, then the largest saving. */
-export function rank(drafts: readonly Draft[], estimate?: Estimate): Finding[] {
-  const remedies = drafts.flatMap(({ remedy }) => remedy ?? []).slice(0, MOST_PRICED);
+export function rank(drafts: readonly Draft[], facts: Facts): Finding[] {
+  const { estimate } = facts;
+  const remedies = drafts
+    .flatMap(({ remedy }) => (remedy && estimate?.canPrice(remedy) ? remedy : []))
+    .toSorted((a, b) => Number(isOfPlace(a)) - Number(isOfPlace(b)))
+    .slice(0, MOST_PRICED);
   return drafts
     .flatMap(({ remedy, onlyIfSaves, ...finding }) => {
-      if (!estimate || !remedy || !remedies.includes(remedy)) return onlyIfSaves && estimate ? [] : finding;
-      const share = Math.max(0, 1 - estimate.secondsWith(remedy) / estimate.time.seconds);
-      if (onlyIfSaves) return share < onlyIfSaves ? [] : { ...finding, saving: savingOf(share, estimate) };
-      return judged(finding, share, estimate, () => shareAfterOthers(remedy, remedies, estimate));
+      if (!estimate || !remedy || !remedies.includes(remedy)) return finding;
+      const saving = savingOf(remedy, estimate, facts);
+      if (onlyIfSaves) return saving.share < onlyIfSaves ? [] : { ...finding, saving };
+      return judged({ ...finding, saving }, estimate, () => shareAfterOthers(remedy, remedies, estimate));
     })
     .sort(byImportance);
 }
 
-function savingOf(share: number, { time }: Estimate): Finding['saving'] {
-  return { seconds: share * time.seconds, share };
+/** There can be any number of these, and only a few of the others. */
+function isOfPlace({ kind }: Remedy): boolean {
+  return kind === 'accesses' || kind === 'branches';
 }
 
-function judged(finding: Finding, share: number, estimate: Estimate, hiddenShare: () => number): Finding {
-  const saving = savingOf(share, estimate);
-  if (finding.severity === 'error' || finding.rule === 'register-spill' || share >= WORTH_A_WARNING)
-    return { ...finding, saving, severity: finding.severity === 'error' ? 'error' : 'warning' };
+/** A kernel that was measured faster than its estimate has less to save, and no other launch takes it past its roof. */
+function savingOf(remedy: Remedy, { time, secondsWith }: Estimate, { kernel, roofline }: Facts): Saving {
+  const { measured = Infinity } = kernel;
+  const roof = remedy.kind === 'kernel' || remedy.kind === 'even-grid' ? (roofline?.minSeconds ?? 0) : 0;
+  const most = measured >= roof ? 1 - roof / measured : 1;
+  const share = Math.max(0, Math.min(most, 1 - secondsWith(remedy) / time.seconds));
+  return { seconds: share * Math.min(time.seconds, measured), share };
+}
+
+function judged(
+  finding: Finding & { saving: Saving },
+  { time }: Estimate,
+  hiddenShare: () => number,
+): Finding {
+  const { share } = finding.saving;
+  if (finding.rule === 'register-spill' || share >= WORTH_A_WARNING)
+    return { ...finding, severity: 'warning' };
   if (hiddenShare() >= WORTH_A_WARNING)
-    return {
-      ...finding,
-      saving,
-      message: `${finding.message} It will matter once the other accesses are fixed.`,
-    };
-  if (share >= HARMLESS) return { ...finding, saving, severity: 'note' };
+    return { ...finding, message: `${finding.message} It will matter once the other accesses are fixed.` };
+  if (share >= HARMLESS) return { ...finding, severity: 'note' };
   const cost = share < 0.01 ? 'under 1%' : `about ${Math.round(100 * share)}%`;
-  const message = `${finding.message} It is harmless here: it costs ${cost}, and the kernel is bound by ${BOTTLENECKS[estimate.time.bottleneck]}.`;
-  return { ...finding, saving, severity: 'note', harmless: true, message };
+  const message = `${finding.message} It is harmless here: it costs ${cost}, and the kernel is bound by ${BOTTLENECKS[time.bottleneck]}.`;
+  return { ...finding, severity: 'note', harmless: true, message };
 }
 
 /** One bad access can hide another, so each is also tried when all the others are fixed. */

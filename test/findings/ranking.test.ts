@@ -83,6 +83,29 @@ describe('ranking', () => {
     expect(load.message).toContain('once the other accesses are fixed');
   });
 
+  it.each([
+    ['a conflict, without a grid', 'bank-conflict', { accesses: [{ load: 'tile[32 * threadIdx.x]' }] }],
+    ['a spill, without a grid', 'register-spill', { spillStores: 64 }],
+    [
+      'a branch, without instructions',
+      'divergence',
+      { grid: 1056, accesses: [{ load: 'tile[threadIdx.x]', if: 'threadIdx.x % 2 == 0' }] },
+    ],
+  ])('neither prices nor calls harmless %s', (_, rule, fields) => {
+    const kernel = { name: 'k', block: 256, flops: 1e9, bytes: 1e9, shared: ['float tile[8192]'], ...fields };
+    inFolder({ 'k.json': JSON.stringify(kernel) });
+    const [finding] = findings('k.json --gpu h100');
+    expect(finding).toMatchObject({ rule, severity: 'warning' });
+    expect(finding.saving).toBeUndefined();
+  });
+
+  it('takes no measured kernel past its roof', () => {
+    const launch = '--gpu h100 --grid 133 --block 256 --registers 32 --flops 0 --bytes 1GB';
+    const [{ rule, saving }] = findings(`${launch} --measured 400us`);
+    expect([rule, saving.seconds]).toEqual(['low-occupancy', expect.closeTo(400e-6 - 1e9 / 3.35e12, 6)]);
+    expect(rules(`${launch} --measured 320us`)).toEqual([]);
+  });
+
   it('takes the unrolled copies of an access as one fault, in PTX without line information', () => {
     const found = findings('test/fixtures/timed/tuning.yaml --gpu h100 --kernel row_sums/1Mx32');
     expect(found.map(({ rule }) => rule)).toEqual(['uncoalesced']);

@@ -23,7 +23,7 @@ function ofDescriptor({ kernel, work, simulation }: Launch): Assumption[] {
       ? bytes &&
         bytesInFlight === undefined &&
         `Each thread keeps up to ${formatSize(USUAL_BYTES_IN_FLIGHT)} in flight.`
-      : 'The launch fills the GPU and hides all latency.',
+      : `The launch ${grid ? '' : 'fills the GPU and '}hides all latency.`,
   ];
 }
 

@@ -1,13 +1,15 @@
 import { calibrationOf } from '../../gpu/calibration.js';
 import type { Kernel, Work } from '../../kernel/kernel.js';
 import { sum } from '../../language/arithmetic.js';
+import { volume } from '../../language/dims.js';
 import type { Dtype } from '../../language/dtype.js';
 import type { Access, Simulation } from '../../warp/simulation.js';
 import { latencyGrowth } from '../littles-law.js';
 import { peakFor } from '../peak.js';
+import { warpsPerBlock } from '../residency.js';
 import { l2MissShare } from './caches.js';
 import { slowestWarpDelay } from './load-queue.js';
-import type { Bottleneck, Placement, Terms, TimedGpu, Usage } from './time.js';
+import type { Bottleneck, Terms, TimedGpu, Usage } from './time.js';
 import { priceAccesses } from './access-flows.js';
 import { type Flow, memoryTerms, spillFlow, totalFlow } from './flow.js';
 import type { Priced, Pricing } from './pricing.js';
@@ -67,7 +69,7 @@ function statedFlow(pricing: Pricing, simulation: Simulation | undefined, counte
 /** A thread waits once for each batch of its loads that misses L1, and a block for its slowest warp. */
 function blockLatency(
   { gpu, kernel }: Pricing,
-  placement: Placement,
+  { blocks, warps }: { blocks: number; warps: number },
   flow: Flow,
   priced: Map<Access, Priced>,
 ): number {
@@ -78,34 +80,30 @@ function blockLatency(
   const missed = sum(loads, ([{ requests, width }, { l2Read }]) =>
     Math.min(requests * width * warpSize, l2Read),
   );
-  const perThread =
-    (loads.length > 0 ? missed : flow.l2Read) / (placement.blocks * placement.warpsPerBlock * warpSize);
+  const perThread = (loads.length > 0 ? missed : flow.l2Read) / (blocks * warps * warpSize);
   const waits = perThread && Math.max(1, perThread / bytesInFlight);
   const fromDram = flow.l2Read && Math.min(1, flow.dramRead / flow.l2Read);
   const dram = dramLatency * latencyGrowth(Math.min(bytesInFlight, Math.max(perThread, 1)));
   return (
     PROLOGUE_CYCLES / gpu.clock +
     waits * (l2Latency + fromDram * (dram - l2Latency)) +
-    dramLatency * slowestWarpDelay(placement.warpsPerBlock, waits * fromDram)
+    dramLatency * slowestWarpDelay(warps, waits * fromDram)
   );
 }
 
 /** From FLOPs and bytes, and from index expressions where there are some. */
-export function descriptorUsage(
-  pricing: Pricing,
-  work?: readonly Work[],
-  simulation?: Simulation,
-  placement?: Placement,
-): Usage {
+export function descriptorUsage(pricing: Pricing, work?: readonly Work[], simulation?: Simulation): Usage {
   const { gpu, kernel } = pricing;
   const priced = simulation ? priceAccesses(simulation, pricing) : new Map<Access, Priced>();
   const flow = statedFlow(pricing, simulation, totalFlow(priced.values()));
-  const warps = placement ? placement.blocks * placement.warpsPerBlock : 0;
+  const { grid, block } = kernel;
+  const shape = grid && block && { blocks: volume(grid), warps: warpsPerBlock(gpu.sm, volume(block)) };
+  const warps = shape ? shape.blocks * shape.warps : 0;
   const memory = memoryTerms(gpu, totalFlow([flow, spillFlow(gpu, kernel, warps)]));
   return {
     perSm: { ...arithmeticTerms(gpu, work ?? []), ...memory.perSm },
     shared: memory.shared,
-    blockLatency: placement && blockLatency(pricing, placement, flow, priced),
+    blockLatency: shape && blockLatency(pricing, shape, flow, priced),
     bytesInFlight: kernel.bytesInFlight,
     dramBytes: kernel.bytes === undefined ? undefined : flow.dramRead + flow.dramWritten,
     l2Bytes: kernel.bytes === undefined ? undefined : flow.l2Read + flow.l2Written,

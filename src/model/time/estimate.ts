@@ -7,7 +7,7 @@ import { defined } from '../../language/records.js';
 import { isExecution } from '../../ptx/execution.js';
 import type { Simulation } from '../../warp/simulation.js';
 import { needsOf } from '../launch.js';
-import { blocksPerSm, warpsPerBlock } from '../residency.js';
+import { blocksPerSm } from '../residency.js';
 import { waves } from '../waves.js';
 import { assumptionsOf } from './assumptions.js';
 import { cachesOf } from './caches.js';
@@ -30,8 +30,10 @@ export interface Estimate {
   time: Time;
   /** Per thread, where it is given or the executed code shows it. */
   bytesInFlight?: number;
-  /** The work of the longest block over that of the average one. */
+  /** The work of the longest block over that of the average one, when the launch has to wait for it. */
   unevenness?: number;
+  /** Whether the model sees the fault that this removes. */
+  canPrice: (remedy: Remedy) => boolean;
   /** Runs the model again with a fault removed. */
   secondsWith: (remedy: Remedy) => number;
 }
@@ -71,12 +73,20 @@ export function estimateTime(launch: Launch): Estimate {
   return {
     time,
     bytesInFlight: best.usage.bytesInFlight,
-    unevenness: best.usage.unevenness,
+    unevenness: best.waitsForLongestBlock ? best.usage.unevenness : undefined,
+    canPrice: (remedy) => canPrice(launch, remedy),
     secondsWith: (remedy) =>
       remedy.kind === 'even-grid'
         ? seconds - (time.terms.tail ?? 0)
         : middle(runs(remedy).map((end) => end.seconds)),
   };
+}
+
+/** A descriptor's estimate has no instructions to split, and needs the launch's shape to count accesses and threads. */
+function canPrice({ kernel, simulation }: Launch, { kind }: Remedy): boolean {
+  if (kind === 'branches') return simulation !== undefined && isExecution(simulation);
+  if (kind === 'accesses') return simulation !== undefined;
+  return kind !== 'kernel' || Boolean(kernel.grid && kernel.block);
 }
 
 /** The geometric mean is off by the same factor from either end. It would hide an end when the other is 0. */
@@ -93,17 +103,13 @@ function caveatsFor({ gpu, kernel, work, simulation }: Launch): Caveat[] | undef
   );
 }
 
+/** Blocks of unknown size wait for nothing, so it does not matter how many of them an SM holds. */
 function placementOf(gpu: TimedGpu, kernel: Kernel): Placement | undefined {
   const { grid, block, cluster } = kernel;
-  if (!grid || !block) return undefined;
-  const perSm = Math.max(1, kernel.blocksPerSm ?? blocksPerSm(gpu.sm, needsOf(kernel)));
+  if (!grid) return undefined;
+  const perSm = Math.max(1, kernel.blocksPerSm ?? (block ? blocksPerSm(gpu.sm, needsOf(kernel)) : 1));
   const { slots = perSm } = waves(gpu, volume(grid), perSm, cluster && volume(cluster));
-  return {
-    blocks: volume(grid),
-    warpsPerBlock: warpsPerBlock(gpu.sm, volume(block)),
-    sms: slots / perSm,
-    blocksPerSm: perSm,
-  };
+  return { blocks: volume(grid), sms: slots / perSm, blocksPerSm: perSm };
 }
 
 function remedied(kernel: Kernel, remedy?: Remedy): Kernel {
@@ -129,21 +135,18 @@ function run(
 ): Run {
   const { gpu, work, simulation } = launch;
   const kernel = remedied(launch.kernel, remedy);
-  const placement = placementOf(gpu, kernel);
   const fixed = new Set(remedy?.kind === 'accesses' ? remedy.accesses : []);
   // Reuse was traced in the blocks as they are, so other blocks keep the caches of these.
   const cached = remedy?.kind === 'kernel' && remedy.changes.grid ? launch.kernel : kernel;
   const pricing = { gpu, kernel, caches: cachesOf(gpu, cached, placementOf(gpu, cached)), outlook, fixed };
-  const described = (): Usage => descriptorUsage(pricing, work, profile ? undefined : simulation, placement);
+  const described = (): Usage => descriptorUsage(pricing, work, profile ? undefined : simulation);
   const executed =
-    profile &&
-    placement &&
-    executionUsage(profile, pricing, placement, remedy?.kind === 'branches' ? remedy.branches : []);
+    profile && executionUsage(profile, pricing, remedy?.kind === 'branches' ? remedy.branches : []);
   const found =
     executed && simulation?.caveats?.includes('partial')
       ? completed(executed, described())
       : (executed ?? described());
   const usage =
     remedy?.kind === 'arithmetic' ? withOtherArithmetic(gpu, found, remedy.work, remedy.to) : found;
-  return { ...totalOf(gpu, usage, placement), usage };
+  return { ...totalOf(gpu, usage, placementOf(gpu, kernel)), usage };
 }

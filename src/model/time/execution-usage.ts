@@ -11,7 +11,7 @@ import { type BlockTrace, traceTypicalBlock } from './block-trace.js';
 import { type Assembled, assemble } from './machine-code.js';
 import { type PathInput, pathLatency } from './path-latency.js';
 import { L1, pipeCyclesOf, PIPES } from './pipes.js';
-import type { Placement, Terms, TimedGpu, Usage } from './time.js';
+import type { Terms, TimedGpu, Usage } from './time.js';
 import { priceAccesses } from './access-flows.js';
 import { memoryTerms, spillFlow, totalFlow } from './flow.js';
 import type { Pricing } from './pricing.js';
@@ -49,12 +49,12 @@ function studyOf(gpu: TimedGpu, kernel: Kernel, execution: Execution): Study {
 export function profileOf(gpu: TimedGpu, kernel: Kernel, execution: Execution): Profile {
   const study = studies.get(execution) ?? studyOf(gpu, kernel, execution);
   studies.set(execution, study);
+  return { ...study, registers: kernel.registers, warps: warpsOf(gpu, kernel) };
+}
+
+function warpsOf(gpu: TimedGpu, kernel: Kernel): number {
   const { grid, block } = launchShape(kernel);
-  return {
-    ...study,
-    registers: kernel.registers,
-    warps: volume(grid) * warpsPerBlock(gpu.sm, volume(block)),
-  };
+  return volume(grid) * warpsPerBlock(gpu.sm, volume(block));
 }
 
 /** By `index`, the share of each instruction's issues that is left when these branches no longer split warps. */
@@ -94,12 +94,7 @@ function waiting(path: PathInput, workPerWarp: number): Pick<Usage, 'blockLatenc
   };
 }
 
-export function executionUsage(
-  profile: Profile,
-  given: Pricing,
-  placement: Placement,
-  converged: readonly Branch[],
-): Usage {
+export function executionUsage(profile: Profile, given: Pricing, converged: readonly Branch[]): Usage {
   const { execution, code, trace, visits, uncached } = profile;
   const { gpu } = given;
   const pricing = { ...given, traced: trace.accesses, sweeps: trace.sweeps, uncached };
@@ -123,14 +118,14 @@ export function executionUsage(
     visits,
     cycles,
     priced,
-    warpsPerBlock: placement.warpsPerBlock,
+    warpsPerBlock: warpsPerBlock(gpu.sm, volume(launchShape(given.kernel).block)),
     registers: profile.registers,
   };
   const perSm: Terms = { ...pipes, integer: Math.max(pipes.integer, multiply), ...memory.perSm };
   return {
     perSm,
     shared: memory.shared,
-    ...waiting(path, profile.warps / (placement.blocks * placement.warpsPerBlock)),
+    ...waiting(path, profile.warps / warpsOf(gpu, given.kernel)),
     unevenness: trace.unevenness,
     dramBytes: traffic.dramRead + traffic.dramWritten,
     l2Bytes: traffic.l2Read + traffic.l2Written,

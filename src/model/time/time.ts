@@ -52,7 +52,6 @@ export function isTimed(gpu: Gpu): gpu is TimedGpu {
 /** How a launch lies on the GPU. */
 export interface Placement {
   blocks: number;
-  warpsPerBlock: number;
   /** The SMs that can take blocks, and how many each holds at once. */
   sms: number;
   blocksPerSm: number;

@@ -5,6 +5,8 @@ import type { Placement, Terms, TimedGpu, Usage } from './time.js';
 export interface Total {
   seconds: number;
   terms: Terms;
+  /** The longest block alone outlasts the waves. */
+  waitsForLongestBlock?: boolean;
 }
 
 /** Nothing overlaps the first wait of a launch. Fitted to timed kernels, and counted as launch overhead. */
@@ -32,7 +34,7 @@ export function totalOf(gpu: TimedGpu, usage: Usage, placement?: Placement): Tot
 
   const { blocks, sms, blocksPerSm } = placement;
   const slots = sms * blocksPerSm;
-  const held = blockLatency + blockTurnaround;
+  const held = usage.blockLatency === undefined ? 0 : blockLatency + blockTurnaround;
   const wave = (size: number, latency: number): number =>
     overlapped(usage, latency, (Math.ceil(size / sms) * gpu.smCount) / blocks, size / blocks);
   const first = Math.min(blocks, slots);
@@ -43,10 +45,13 @@ export function totalOf(gpu: TimedGpu, usage: Usage, placement?: Placement): Tot
   const starting = (blocks - 1) * blockInterval;
   const latency = blockLatency + ((blocks - first) / slots) * held;
   const running = Math.max(inWaves, unevenness * alone, starting + alone);
-  const ifEven = Math.max(
-    overlapped(usage, latency, 1, 1),
-    starting + overlapped(usage, blockLatency, 1 / blocks, 1 / blocks),
-  );
+  const even = overlapped(usage, latency, 1, 1);
+  // However even the grid, its last block has to start and then to run.
+  const ifEven = Math.max(even, starting + Math.min(alone, even));
   const tail = running > ifEven * (1 + 1e-9) ? running - ifEven : 0;
-  return { seconds: launch + running, terms: { ...terms, latency, 'block-rate': starting, tail } };
+  return {
+    seconds: launch + running,
+    terms: { ...terms, latency, 'block-rate': starting, tail },
+    waitsForLongestBlock: unevenness * alone > inWaves,
+  };
 }

@@ -7,7 +7,7 @@ import { banksView } from './banks.js';
 import { coalesceView } from './coalesce.js';
 import { countsView } from './counts.js';
 import { divergenceView } from './divergence.js';
-import { findingLines, isShown } from './findings.js';
+import { findingLines, formatSaving, isShown } from './findings.js';
 import { gapLines } from './gaps.js';
 import { occupancyColumns, occupancyView } from './occupancy.js';
 import { headline, overview } from './results.js';
@@ -68,7 +68,7 @@ function columnsFor(results: readonly Result[]): Column<Result>[] {
     ...(estimated ? timeView.columns : []),
     ratio,
     ...(estimated || repeated ? [] : [waves]),
-    { title: 'To gain', cell: (result) => saving(result) > 0 && `${Math.round(100 * saving(result))}%` },
+    { title: 'To gain', cell: (result) => saving(result) > 0 && formatSaving(saving(result)) },
   ];
 }
 
@@ -147,13 +147,15 @@ function findingsOf(result: Result, view: View): string[] {
   ];
 }
 
-function summary(
-  { title, answer, reason }: SectionView,
-  result: Result,
-  { style }: View,
-  brief: boolean,
-): string[] {
-  const answered = answer(result);
-  const text = answered && sentences(`${capitalise(answered)}.`, !brief && reason(result));
-  return text ? wrap(text, style.bold(title.padEnd(TITLE_WIDTH))) : [];
+/** The findings go by whichever step limits the kernel, so both are named where they differ. */
+function stepBySm({ waves }: Result): string | undefined {
+  if (waves?.efficiency === undefined || waves.perSm.efficiency - waves.efficiency < 0.05) return undefined;
+  return `That is by slot; by SM it is ${formatShare(waves.perSm.efficiency)}.`;
+}
+
+function summary(section: SectionView, result: Result, { style }: View, brief: boolean): string[] {
+  const answered = section.answer(result);
+  const more = brief ? section === wavesView && stepBySm(result) : section.reason(result);
+  const text = answered && sentences(`${capitalise(answered)}.`, more);
+  return text ? wrap(text, style.bold(section.title.padEnd(TITLE_WIDTH))) : [];
 }

@@ -13,11 +13,16 @@ export interface PlacedFinding {
   finding: Finding;
 }
 
+/** No fix saves everything. */
+export function formatSaving(share: number): string {
+  return `${Math.min(99, Math.round(100 * share))}%`;
+}
+
 /** "Saves about 143 µs (43%)." Nothing for a harmless fault, whose message says so. */
 export function savingSentence({ saving, harmless }: Finding, launches = 1): string | undefined {
   if (!saving || harmless || saving.share < 0.005) return undefined;
   const over = launches > 1 ? ` over ${plural(launches, 'launch', 'launches')}` : '';
-  return `Saves about ${formatSeconds(saving.seconds * launches)}${over} (${Math.round(saving.share * 100)}%).`;
+  return `Saves about ${formatSeconds(saving.seconds * launches)}${over} (${formatSaving(saving.share)}).`;
 }
 
 /** Standard error names a build for another architecture, once for all its kernels. */
