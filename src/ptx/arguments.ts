@@ -62,14 +62,14 @@ function fieldsFor(texts: string[], parameter: Parameter, complain: Complain): F
   const { variable, fields } = parameter;
   if (!variable.isArray) {
     const read = fields.get(0) ?? variable.type;
-    const whole = bytesOf(read) === variable.bytes ? read : variable.type;
+    const whole = isInteger(variable.type) && bytesOf(read) === variable.bytes ? read : variable.type;
     return [{ offset: 0, type: texts[0].startsWith('f') ? `f${8 * variable.bytes}` : whole }];
   }
   if (texts.length > LIMITS.structureFields) complain(`has more than ${LIMITS.structureFields} fields`);
   return (
     layOut(texts.map(givenType), parameter) ??
     complain(
-      `has ${plural(texts.length, 'field')}, which cannot be laid out as the kernel reads that structure`,
+      `has ${plural(texts.length, 'field')}, which cannot be laid out as the kernel reads that structure; give their types, as in s32:8`,
     )
   );
 }

@@ -3,7 +3,7 @@ import { sum } from '../language/arithmetic.js';
 import { type Caveat, caveatsOf } from '../language/caveats.js';
 import { defined, groupBy } from '../language/records.js';
 import type { Access, Cost } from '../warp/simulation.js';
-import type { CountName, Counts, Executed } from './execution.js';
+import type { CountName, Counts, Executed, Execution } from './execution.js';
 
 /** An access as the PTX has it, with the requests that data may skip altogether. */
 export interface CountedAccess {
@@ -21,11 +21,21 @@ interface Range {
   isKnown: boolean;
 }
 
+/** The counts that an instruction would add to, if it were modelled. */
+const HIDDEN_BY: readonly [RegExp, CountName[]][] = [
+  [
+    /^(?:tex|tld4|suld|multimem\.ld_reduce)\.|^cp\..*\.shared[\w:]*\.global/,
+    ['globalLoadRequests', 'globalLoadSectors'],
+  ],
+  [/^(?:sust|multimem\.st)\.|^cp\..*\.global\.shared/, ['globalStoreRequests', 'globalStoreSectors']],
+  [/^(?:w?mma|wgmma|tcgen05\.mma)\./, ['flopsTensor']],
+];
+
 /** With an open loop, nothing bounds the counts from above. */
 export function countsOf(
   accesses: CountedAccess[],
   issued: Issued[],
-  isBounded: boolean,
+  { unmodelled, openLoops }: Pick<Execution, 'unmodelled' | 'openLoops'>,
   caveats: Caveat[],
 ): Counts {
   const where = (space: string, op?: string): CountedAccess[] =>
@@ -49,18 +59,27 @@ export function countsOf(
     ),
   };
 
+  // A 0 that leaves out the only instruction of its kind is no count at all.
+  const hidden = HIDDEN_BY.flatMap(([opcodes, names]) =>
+    unmodelled.some(({ opcode }) => opcodes.test(opcode))
+      ? names.filter((name) => ranges[name].worst === 0)
+      : [],
+  );
+  const told = Object.entries(ranges).filter(([name]) => !hidden.includes(name as CountName));
+
   const figures = (isKnown: boolean, end: 'best' | 'worst'): Counts | undefined => {
-    const chosen = Object.entries(ranges).filter(([, range]) => range.isKnown === isKnown);
+    const chosen = told.filter(([, range]) => range.isKnown === isKnown);
     return chosen.length > 0
       ? Object.fromEntries(chosen.map(([name, range]) => [name, Math.round(range[end])]))
       : undefined;
   };
   const best = figures(false, 'best');
+  const dependsOnData = best !== undefined || accesses.some(({ access }) => access.best);
   return defined({
     ...figures(true, 'worst'),
     best,
-    worst: isBounded ? figures(false, 'worst') : undefined,
-    caveats: caveatsOf(...caveats, best && 'data-dependent'),
+    worst: openLoops.length === 0 ? figures(false, 'worst') : undefined,
+    caveats: caveatsOf(...caveats, dependsOnData && 'data-dependent'),
   });
 }
 
@@ -92,8 +111,7 @@ function cost(accesses: CountedAccess[], figure: keyof Cost): Range {
     ({ access, skippable }) => ((access.best ?? access)[figure] ?? 0) * (1 - skippable / access.requests),
   );
   const worst = sum(accesses, ({ access }) => (access.worst ?? access)[figure] ?? 0);
-  const isIdeal = figure === 'idealWavefronts' && best === worst;
-  return { best, worst, isKnown: isIdeal || accesses.every(({ access }) => !access.best) };
+  return { best, worst, isKnown: best === worst };
 }
 
 function flops(issued: Issued[], isCounted: (work: Work) => boolean): Range {

@@ -2,6 +2,7 @@ import type { Kernel } from '../kernel/kernel.js';
 import { plural } from '../language/format.js';
 import type { Variable } from './parse/syntax.js';
 import { addressOf, itemsOf, type Operation } from './program/operation.js';
+import { Uses } from './program/uses.js';
 
 /** A kernel's parameter, with what its code shows of it. */
 export interface Parameter {
@@ -19,23 +20,19 @@ export function parametersOf(variables: Variable[], operations: Operation[]): Pa
       { variable, fields: new Map<number, string>(), pointers: new Set(variable.isPointer ? [0] : []) },
     ]),
   );
-  const readers = new Map<number, Operation>();
-  for (const operation of operations) {
-    for (const id of operation.instruction.reads)
-      if (!readers.has(id) || operation.name === 'cvta') readers.set(id, operation);
-  }
-
+  const uses = new Uses(operations);
   for (const { operation, variable, start } of namedLoads(operations)) {
     const parameter = parameters.get(variable);
     if (!parameter || operation.bits < 8 || operation.bits > 64) continue;
     itemsOf(operation.operands[0]).forEach((item, index) => {
-      const reader = item.kind === 'register' ? readers.get(item.register.id) : undefined;
-      if (!reader) return;
+      if (item.kind !== 'register' || !uses.isRead(item.register.id)) return;
+      const { id } = item.register;
       const offset = start + (index * operation.bits) / 8;
+      const isPointer = operation.bits === 64 && uses.isAddress(id);
       // LLVM loads every parameter as plain bits, so only its use tells a float.
-      const isFloat = reader.type === `f${operation.bits}`;
-      parameter.fields.set(offset, isFloat ? reader.type : operation.type);
-      if (reader.name === 'cvta') parameter.pointers.add(offset);
+      const float = `f${operation.bits}`;
+      parameter.fields.set(offset, !isPointer && uses.isOfType(id, float) ? float : operation.type);
+      if (isPointer) parameter.pointers.add(offset);
     });
   }
   return [...parameters.values()];

@@ -1,5 +1,6 @@
 import { roundUp } from '../language/arithmetic.js';
 import type { Parameter } from './parameters.js';
+import type { Variable } from './parse/syntax.js';
 import { bitsOf } from './parse/types.js';
 
 export interface Field {
@@ -17,7 +18,24 @@ const UNREAD_BYTES = [4, 8, 1, 2];
  */
 export function layOut(
   givenTypes: (string | undefined)[],
-  { variable, fields: reads }: Parameter,
+  { variable, fields }: Parameter,
+): Field[] | undefined {
+  // A copy of the whole structure reads its padding too, byte by byte, and may take several fields at once.
+  const widerReads = new Map([...fields].filter(([, type]) => bytesOf(type) > 1));
+  const isTyped = givenTypes.length > 0 && !givenTypes.includes(undefined);
+  return (
+    fit(givenTypes, variable, fields, true) ??
+    fit(givenTypes, variable, fields, false) ??
+    fit(givenTypes, variable, isTyped ? new Map() : widerReads, true) ??
+    (givenTypes.length === 0 && variable.bytes === 1 ? [] : undefined)
+  );
+}
+
+function fit(
+  givenTypes: (string | undefined)[],
+  variable: Variable,
+  reads: Parameter['fields'],
+  mustFill: boolean,
 ): Field[] | undefined {
   const isReadIn = (from: number, to: number): boolean => {
     for (let at = from; at < to; at++) if (reads.has(at)) return true;
@@ -36,25 +54,22 @@ export function layOut(
         : { offset, type: read ?? `b${8 * bytes}` };
     });
 
-  const search = (mustFill: boolean): Field[] | undefined => {
-    const tried = new Set<string>();
-    const from = (index: number, end: number): Field[] | undefined => {
-      if (index === givenTypes.length)
-        return end > lastRead && (!mustFill || roundUp(end, variable.align) === variable.bytes)
-          ? []
-          : undefined;
-      if (tried.has(`${index} ${end}`)) return undefined;
-      tried.add(`${index} ${end}`);
-      for (const field of choices(givenTypes[index], end)) {
-        const rest = from(index + 1, field.offset + bytesOf(field.type));
-        if (rest) return [field, ...rest];
-      }
-      return undefined;
-    };
-    return from(0, 0);
+  const tried = new Set<string>();
+  const from = (index: number, end: number): Field[] | undefined => {
+    if (index === givenTypes.length)
+      return end > lastRead && (!mustFill || roundUp(end, variable.align) === variable.bytes)
+        ? []
+        : undefined;
+    if (tried.has(`${index} ${end}`)) return undefined;
+    tried.add(`${index} ${end}`);
+    for (const field of choices(givenTypes[index], end)) {
+      const rest = from(index + 1, field.offset + bytesOf(field.type));
+      if (rest) return [field, ...rest];
+    }
+    return undefined;
   };
   // An unread `int` before padding may be a `long`, in an array that the kernel indexes. Eight bytes suit both.
-  return (search(true) ?? search(false))?.map((field, i, all) => {
+  return from(0, 0)?.map((field, i, all) => {
     const room = (all[i + 1]?.offset ?? variable.bytes) - field.offset;
     const mayBeLong =
       field.type === 'b32' && !reads.has(field.offset) && field.offset % 8 === 0 && room === 8;

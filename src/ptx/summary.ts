@@ -52,7 +52,7 @@ export function summarise(run: Run): Execution {
   const counts = countsOf(
     counted,
     executed,
-    openLoops.length === 0,
+    { unmodelled, openLoops },
     assumed ? [...inexact, 'assumed-rule'] : inexact,
   );
   const divergence = divergenceOf(run, issued, inexact);

@@ -34,15 +34,20 @@ export class Tallies implements Meter {
       if (region !== lastRegion) entry = this.tallyOf(operation, shape, (lastRegion = region));
       const { tally } = entry;
       const { mask, address, pattern, hidden, isRigid } = request;
-      if (hidden === 0 && (mask & warp.doubt) === 0 && pattern.isKept)
-        return tally.addAt(pattern, address, warp.index);
+      const sure = mask & ~warp.doubt;
+      if (sure === 0) this.recorder.counts[entry.skippable]++;
+      if (hidden === 0 && pattern.isKept) {
+        if (sure === mask) return void tally.addAt(pattern, address, warp.index);
+        if (sure === 0) return tally.addDoubtfulAt(pattern, address, warp.index, warp.isUnanimous);
+      }
       this.lanes.mask = mask;
+      if (hidden !== 0 && !isRigid) return tally.addUnknown(this.lanes);
       for (let lane = 0; lane < LANES; lane++) this.lanes.addresses[lane] = address + pattern.offsets[lane];
-      if (hidden !== 0 && !isRigid) tally.addUnknown(this.lanes);
-      else if (hidden !== 0) tally.addShifted(this.lanes, warp.index);
-      else if (mask & warp.doubt) tally.addDoubtful(this.lanes, warp.index);
+      // If the request is made at all, it has these lanes.
+      const fewest = sure === 0 && warp.isUnanimous ? mask : sure;
+      if (hidden !== 0) tally.addShifted(this.lanes, warp.index, 2 ** request.grain, fewest);
+      else if (sure !== mask) tally.addDoubtful(this.lanes, warp.index, fewest);
       else tally.add(this.lanes, warp.index);
-      if ((mask & ~warp.doubt) === 0) this.recorder.counts[entry.skippable]++;
     };
   }
 

@@ -98,72 +98,72 @@ export class Tally {
     this.faults.check(lanes, warp);
   }
 
-  /** The same as `add` of the pattern's offsets from `address`, and much faster when the pattern comes again. */
-  addAt(pattern: LanePattern, address: number, warp: number): void {
+  /** The same as `add` of the pattern's offsets from `address`, and much faster when the pattern comes again. Returns the cost. */
+  addAt(pattern: LanePattern, address: number, warp: number, isSure = true): number {
     const memo = this.lastMemo?.pattern === pattern ? this.lastMemo : this.memoOf(pattern);
     const place = address & (memo.costs.length - 1);
     const cost = memo.costs[place];
-    if (cost === 0 || !this.faults.allows(pattern, address)) return this.learn(memo, address, warp);
+    if (cost === 0 || !this.faults.allows(pattern, address)) return this.learn(memo, address, warp, isSure);
     if (memo.runs) {
       this.recorder.counts[this.first + LINES] += memo.lines[place];
       this.touched?.add(memo.runs, address);
       if (pattern.mask & 1) this.worst.noteStart(warp, address);
     } else if (this.recorded?.complete) {
       const request = memo.requests.get(address - this.base);
-      if (!request) return this.learn(memo, address, warp);
+      if (!request) return this.learn(memo, address, warp, isSure);
       request.times++;
     }
     this.addRequest(cost, memo.ideal);
+    return cost;
   }
 
-  /** The addresses are known, but data decides which of the lanes take part. At best it is one. */
-  addDoubtful(request: Lanes, warp: number): void {
+  /** The same as `addDoubtful` where no lane is sure to take part, or else where all do or none. */
+  addDoubtfulAt(pattern: LanePattern, address: number, warp: number, isUnanimous: boolean): void {
+    const { counts } = this.recorder;
+    const idealBefore = counts[this.first + IDEAL];
+    const worst = this.addAt(pattern, address, warp, false);
+    if (worst === 0) return;
+    if (isUnanimous) return this.addBest(0, 0);
+    const figures = this.boundsFor(pattern.mask, 0);
+    this.addBest(worst - figures[2], counts[this.first + IDEAL] - idealBefore - figures[3]);
+  }
+
+  /** The addresses are known, but data decides which of the lanes take part. At best they are `fewest`, or one. */
+  addDoubtful(request: Lanes, warp: number, fewest = 0): void {
     const lanes = this.copyOf(request);
     if (activeCount(lanes) === 0) return;
     const worst = this.addPlaced(lanes, warp);
     const { ideal } = this.counter;
-    this.addBest(worst - this.costOf(spreadBy(lanes, 0)), ideal - this.counter.ideal);
+    if ((lanes.mask & ~fewest) === 0 && lanes.maskHigh === 0) return this.addBest(0, 0);
+    this.addBest(worst - this.costOf(reducedTo(lanes, fewest)), ideal - this.counter.ideal);
   }
 
-  /** The addresses are known but for one term, a multiple of the width, that all the lanes share. */
-  addShifted(request: Lanes, warp: number): void {
+  /**
+   * The addresses are known but for one term that all the lanes share, a multiple of the width and of `grain`.
+   * With `fewest`, data may also leave out the other lanes.
+   */
+  addShifted(request: Lanes, warp: number, grain = 1, fewest = -1): void {
     const lanes = this.copyOf(request);
     if (activeCount(lanes) === 0) return;
     const { width } = this.site;
     const { counter, recorder } = this;
-    const span = counter instanceof BankCounter ? (recorder.rules.banks?.width ?? 0) : recorder.sector;
 
-    let best = this.costOf(lanes);
-    let worst = best;
-    this.worst.note(lanes, warp, worst, counter.ideal);
-    for (let shift = width; shift < span; shift += width) {
-      for (let lane = 0; lane < recorder.warpSize; lane++) lanes.addresses[lane] += width;
-      const cost = this.costOf(lanes);
-      best = Math.min(best, cost);
-      worst = Math.max(worst, cost);
-    }
-    this.addRequest(worst, counter.ideal);
-    this.addBest(worst - best, 0);
+    this.worst.note(lanes, warp, this.costOf(lanes), counter.ideal);
     recorder.counts[this.first + UNKNOWN_BYTES] +=
       counter instanceof SectorCounter ? counter.bytes : activeCount(lanes) * width;
+    const step = Math.max(width, grain);
+    const [least, worst] = this.costsWhenShifted(lanes, step);
+    const { ideal } = counter;
+    this.addRequest(worst, ideal);
+    const best = lanes.mask & ~fewest ? this.costsWhenShifted(reducedTo(lanes, fewest), step)[0] : least;
+    this.addBest(worst - best, ideal - counter.ideal);
   }
 
   /** The addresses depend on data. At best the lanes agree, and at worst no two share anything. */
-  addUnknown(request: Lanes): void {
-    const { mask, maskHigh } = request;
-    if (mask !== this.unknown.mask || maskHigh !== this.unknown.maskHigh) {
-      const lanes = this.copyOf(request);
-      const { arrayBytes = Infinity } = this.site;
-      const figures = [FAR_APART, 0].flatMap((stride) => {
-        const cost = this.costOf(spreadBy(lanes, stride));
-        const most = this.counter.mostWithin(arrayBytes);
-        return [Math.min(cost, most), Math.min(this.counter.ideal, most)];
-      });
-      this.unknown = { mask, maskHigh, figures };
-    }
+  addUnknown({ mask, maskHigh }: Pick<Lanes, 'mask' | 'maskHigh'>): void {
     const active = bitCount(mask & this.rowMask) + bitCount(maskHigh);
     if (active === 0) return;
-    const { figures } = this.unknown;
+    const figures = this.boundsFor(mask, maskHigh);
     this.addRequest(figures[0], figures[1]);
     this.addBest(figures[0] - figures[2], figures[1] - figures[3]);
     this.recorder.counts[this.first + UNKNOWN_BYTES] += active * this.site.width;
@@ -212,6 +212,21 @@ export class Tally {
     });
   }
 
+  private boundsFor(mask: number, maskHigh: number): number[] {
+    if (mask === this.unknown.mask && maskHigh === this.unknown.maskHigh) return this.unknown.figures;
+    const lanes = this.scratch;
+    lanes.mask = mask & this.rowMask;
+    lanes.maskHigh = maskHigh;
+    const { arrayBytes = Infinity } = this.site;
+    const figures = [FAR_APART, 0].flatMap((stride) => {
+      const cost = this.costOf(spreadBy(lanes, stride));
+      const most = this.counter.mostWithin(arrayBytes);
+      return [Math.min(cost, most), Math.min(this.counter.ideal, most)];
+    });
+    this.unknown = { mask, maskHigh, figures };
+    return figures;
+  }
+
   private addPlaced(lanes: Lanes, warp: number): number {
     const { counter } = this;
     const cost = this.costOf(lanes);
@@ -222,6 +237,21 @@ export class Tally {
     } else this.lastRecorded = this.recorded?.add(lanes, cost - counter.ideal);
     this.worst.note(lanes, warp, cost, counter.ideal);
     return cost;
+  }
+
+  /** The least and the most that a request costs, when it is moved by any multiple of `step`. */
+  private costsWhenShifted(lanes: Lanes, step: number): [number, number] {
+    const { rules, sector, warpSize } = this.recorder;
+    const span = this.counter instanceof BankCounter ? (rules.banks?.width ?? 0) : sector;
+    let least = this.costOf(lanes);
+    let most = least;
+    for (let shift = step; shift < span; shift += step) {
+      for (let lane = 0; lane < warpSize; lane++) lanes.addresses[lane] += step;
+      const cost = this.costOf(lanes);
+      least = Math.min(least, cost);
+      most = Math.max(most, cost);
+    }
+    return [least, most];
   }
 
   private costOf(lanes: Lanes): number {
@@ -251,16 +281,16 @@ export class Tally {
     return (this.lastMemo = memo);
   }
 
-  private learn(memo: PatternMemo, address: number, warp: number): void {
+  private learn(memo: PatternMemo, address: number, warp: number, isSure: boolean): number {
     const { scratch, counter } = this;
     const { mask, offsets } = memo.pattern;
     for (let lane = 0; lane < offsets.length; lane++) scratch.addresses[lane] = address + offsets[lane];
     scratch.mask = mask & this.rowMask;
     scratch.maskHigh = 0;
-    if (scratch.mask === 0) return;
+    if (scratch.mask === 0) return 0;
     const cost = this.addPlaced(scratch, warp);
-    this.faults.check(scratch, warp);
-    if (!memo.aligned || address % this.site.width !== 0) return;
+    if (isSure) this.faults.check(scratch, warp);
+    if (!memo.aligned || address % this.site.width !== 0) return cost;
     const place = address & (memo.costs.length - 1);
     memo.costs[place] = cost;
     memo.ideal = counter.ideal;
@@ -268,6 +298,7 @@ export class Tally {
       memo.lines[place] = counter.lines;
       memo.runs ??= runsFrom(counter, address);
     } else if (this.lastRecorded) memo.requests.set(address - this.base, this.lastRecorded);
+    return cost;
   }
 
   private copyOf({ addresses, mask, maskHigh }: Lanes): Lanes {
@@ -287,6 +318,13 @@ export class Tally {
       ? { wavefronts: cost, idealWavefronts: ideal }
       : { sectors: cost, idealSectors: ideal };
   }
+}
+
+/** Without any of the lanes in `mask`, they all agree, which costs what one lane does. */
+function reducedTo(lanes: Lanes, mask: number): Lanes {
+  if ((lanes.mask & mask) === 0) return spreadBy(lanes, 0);
+  lanes.mask &= mask;
+  return lanes;
 }
 
 function spreadBy(lanes: Lanes, stride: number): Lanes {

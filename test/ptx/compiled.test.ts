@@ -84,7 +84,7 @@ test.each<[string, (lane: number) => number | null, Kernel['args']?]>([
 });
 
 test('an assertion on data is taken to hold', () => {
-  const { counts } = run('library.ptx', 'embedding', { args: ['ptr', 'ptr', 'ptr', 64] });
+  const { counts } = run('library.ptx', 'embedding', { args: ['ptr', 'ptr', 'ptr', 65] });
   expect(counts).toMatchObject({
     globalStoreSectors: 4,
     best: { globalLoadSectors: 1 + 4 },

@@ -103,9 +103,101 @@ describe('data', () => {
   });
 
   test('lanes that share one unknown term stay neighbours', () => {
-    const { counts } = execute(`ld.global.u32 %r1, [in]; mad.lo.u32 %r2, %r1, 1000, tid;
+    const { counts } = execute(`ld.global.u32 %r1, [in]; mad.lo.u32 %r2, %r1, 1001, tid;
       mad.wide.u32 %rd1, %r2, 4, out; st.global.u32 [%rd1], 0;`);
     expect([counts.best, counts.worst]).toEqual([{ globalStoreSectors: 4 }, { globalStoreSectors: 5 }]);
+  });
+
+  const ROW = 'ld.global.u32 %r1, [in];';
+  const storeAt = (index: string) => `mad.wide.u32 %rd1, ${index}, 4, out; st.global.u32 [%rd1], 0;`;
+
+  // 32 floats fill 4 sectors if they start at a multiple of 8 floats, and else touch 5.
+  test.each([
+    ['mad.lo.u32 %r2, %r1, 1000, tid', 4, 4],
+    ['mad.lo.u32 %r2, %r1, 1004, tid', 4, 5],
+    ['mad.lo.u32 %r2, %r1, 8, tid; add.u32 %r2, %r2, 1', 5, 5],
+    ['shl.b32 %r2, %r1, 5; or.b32 %r2, %r2, tid', 4, 4],
+    ['shl.b32 %r2, %r1, 4; or.b32 %r2, %r2, tid', 1, 32],
+    ['shl.b32 %r2, %r1, 5; add.u32 %r2, %r2, %r1; add.u32 %r2, %r2, tid', 4, 5],
+    ['shl.b32 %r2, 32, %r1; add.u32 %r2, %r2, tid', 4, 5],
+  ])('the index %s takes %i to %i sectors', (index, best, worst) => {
+    const { accesses, counts } = execute(`${ROW} ${index}; ${storeAt('%r2')}`);
+    expect(accesses[1]).toMatchObject({ best: { sectors: best }, worst: { sectors: worst } });
+    expect(counts.globalStoreSectors).toBe(best === worst ? best : undefined);
+    expect(counts.caveats).toEqual(['data-dependent']);
+  });
+
+  test('each side of an unknown branch has its own registers, and what they agree on stays known', () => {
+    const rows = shown(`mov.u32 %r1, 1; mov.u32 %r2, 2; setp.eq.u32 %p1, data, 0; @%p1 bra ELSE;
+      ${show('%r1')} add.u32 %r1, %r1, tid; mov.u32 %r2, 3; bra END;
+      ELSE: ${show('%r1')} add.u32 %r1, tid, %r1;
+      END: ${show('%r1')} ${show('%r2')}`);
+    expect(rows).toEqual([lanes(() => 1), lanes(() => 1), lanes((i) => i + 1), lanes(() => 'unknown')]);
+  });
+
+  test.each([
+    ['%r1', 4, 5],
+    ['data', 1, 32],
+  ])('lanes that a branch on %s may move take %i to %i sectors', (decider, best, worst) => {
+    const { accesses } = execute(`${ROW} mov.u32 %r2, tid; setp.eq.u32 %p1, ${decider}, 0; @%p1 bra END;
+      add.u32 %r2, %r2, 100; END: ${storeAt('%r2')}`);
+    expect(accesses.at(-1)).toMatchObject({ best: { sectors: best }, worst: { sectors: worst } });
+  });
+
+  // Each lane has a sector of its own, so a request costs as many as it has lanes.
+  test.each([
+    ['a branch that all lanes take alike', 'setp.eq.u32 %p1, %r1, 0; @%p1 ret;', 32],
+    ['a guard that all lanes take alike', 'setp.eq.u32 %p1, %r1, 0; @%p1', 32],
+    ['a branch of each lane', 'setp.eq.u32 %p1, data, 0; @%p1 ret;', 1],
+    ['both', 'setp.eq.u32 %p1, data, 0; @%p1 ret; setp.eq.u32 %p1, %r1, 0; @%p1', 1],
+    [
+      'a branch of half the lanes',
+      'setp.lt.u32 %p2, tid, 16; setp.eq.and.u32 %p1, data, 0, %p2; @%p1 ret;',
+      16,
+    ],
+  ])('the best case of a request under %s', (_, condition, sectors) => {
+    const { accesses } = execute(
+      `${ROW} mad.wide.u32 %rd1, tid, 32, out; ${condition} st.global.u32 [%rd1], 0;`,
+    );
+    expect(accesses.at(-1)).toMatchObject({ best: { sectors }, worst: { sectors: 32 } });
+  });
+
+  test('a wait for the other side of an unknown branch is an open loop', () => {
+    const { openLoops } = execute(
+      `st.shared.u32 [s], 0; setp.eq.u32 %p1, data, 0; @%p1 bra WAIT; bra END;
+      WAIT: ld.volatile.shared.u32 %r1, [s]; setp.eq.u32 %p2, %r1, 0; @%p2 bra WAIT; END:`,
+      { before: '.shared .u32 s;' },
+    );
+    expect(openLoops).toHaveLength(1);
+  });
+
+  test('a table is data once the kernel writes to it', () => {
+    const read = `ld.global.u32 %r1, [table]; ${show('%r1')}`;
+    // The table takes the first window of addresses, which moves `out` to the next.
+    const before = '.global .u32 table[2] = {5, 6};';
+    expect(shown(`${read} st.global.u32 [table], data; ${read}`, { before }).map(([first]) => first)).toEqual(
+      [2 ** 40 + 5, 'unknown'],
+    );
+  });
+
+  test.each([
+    ['data', []],
+    ['tid', ['vabsdiff4.u32.u32.u32']],
+  ])('arithmetic without a model is missed only on known values: %s', (operand, opcodes) => {
+    const { unmodelled } = execute(`vabsdiff4.u32.u32.u32 %r1, ${operand}, tid, 0; ${show('%r1')}`);
+    expect(unmodelled.map(({ opcode }) => opcode)).toEqual(opcodes);
+  });
+
+  test.each([
+    ['tcgen05.mma.cta_group::1.kind::f16 [%r1], %rd1, %rd1, %r1, %p1', 'flopsTensor'],
+    [
+      'cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%r1], [in], 64, [%r1]',
+      'globalLoadSectors',
+    ],
+  ])('a count is not 0 for want of a model of %s', (instruction, count) => {
+    const { counts } = execute(`${instruction}; ${STORE}`);
+    expect(counts).toMatchObject({ globalStoreSectors: 4, flopsFp32: 0, caveats: ['partial'] });
+    expect(counts).not.toHaveProperty(count);
   });
 
   test('an unknown stride is no shared term', () => {

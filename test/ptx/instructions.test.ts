@@ -18,9 +18,15 @@ describe('integers, against BigInt', () => {
     'mul.hi': (a, b, size) => (a * b) >> size,
     div: (a, b) => a / b,
     rem: (a, b) => a % b,
+    min: (a, b) => (a < b ? a : b),
+    max: (a, b) => (a > b ? a : b),
   };
   test.each(Object.keys(REFERENCE))('%s', (name) => {
-    const operand = fc.oneof(fc.bigInt(-(2n ** 63n), 2n ** 63n), fc.bigInt(-70_000n, 70_000n));
+    const operand = fc.oneof(
+      fc.bigInt(-(2n ** 63n), 2n ** 63n),
+      fc.bigInt(0n, 2n ** 53n),
+      fc.bigInt(-70_000n, 70_000n),
+    );
     const types = fc.constantFrom('s16', 'u16', 's32', 'u32', 's64', 'u64');
     fc.assert(
       fc.property(types, operand, operand, (type, x, y) => {
@@ -35,7 +41,7 @@ describe('integers, against BigInt', () => {
           ]),
         ).toBe(expected);
       }),
-      { seed: 1, numRuns: 60 },
+      { seed: 1, numRuns: 120 },
     );
   });
 });

@@ -65,6 +65,21 @@ describe('arguments', () => {
     [STRUCT, 'ld.param.u32 %r1, [p+4]', ['u8:1', 'u8:1', 6], 6],
     [STRUCT, 'mov.b64 %rd1, p; add.u64 %rd1, %rd1, 8; ld.param.u32 %r1, [%rd1]', [[1, 2], 3, 4, 5, 6], 3],
     [STRUCT, 'mov.b64 %rd1, p; add.u64 %rd1, %rd1, 4; ld.param.u32 %r1, [%rd1]', [-1, 2, 3], 2 ** 32 - 1],
+    [
+      '.param .u64 p',
+      'ld.param.u64 %rd1, [p]; ld.global.f64 %rd2, [%rd1]; cvt.u32.u64 %r1, %rd1',
+      'ptr+8',
+      8,
+    ],
+    ['.param .f32 p', 'ld.param.b32 %r1, [p]', 1, 0x3f800000],
+    ['.param .b32 p', 'ld.param.b32 %r2, [p]; mov.b32 %r3, %r2; cvt.rzi.u32.f32 %r1, %r3', 7, 7],
+    [
+      STRUCT,
+      'ld.param.v2.u8 {%h1, %h2}, [p+16]; add.u16 %h1, %h1, %h2; ld.param.u32 %r1, [p+8]',
+      ['ptr', 3, 4, 1],
+      3,
+    ],
+    [STRUCT, 'ld.param.u64 %rd1, [p+8]; mov.b64 {_, %r1}, %rd1', ['ptr', 's32:3', 's32:4', 'ptr'], 4],
   ])('%s reads %s from %j', (parameters, loads, argument, expected) => {
     expect(read(parameters, loads, argument)).toBe(expected);
   });

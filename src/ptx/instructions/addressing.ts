@@ -21,7 +21,7 @@ export type Handler = (warp: Warp, request: Request, space: AddressSpace) => voi
 
 const NO_PATTERN = emptyPattern();
 const ADDRESSES = new Float64Array(LANES);
-const request: Request = { mask: 0, address: 0, pattern: NO_PATTERN, hidden: 0, isRigid: false };
+const request: Request = { mask: 0, address: 0, pattern: NO_PATTERN, hidden: 0, isRigid: false, grain: 0 };
 
 /** The window of a generic address, from its high word. */
 export function windowOf(high: number): number {
@@ -56,22 +56,28 @@ export function addressing({ base, offset, space }: Address, { patterns }: Conte
     const { values } = warp;
     const isWide = found === 'global';
     const first = firstLane(lanes);
-    const low = values[base.at + first] >>> 0;
-    const staysInWord = low + pattern.lowest >= 0 && low + pattern.highest < 2 ** 32;
-    if (
-      pattern.mask !== lanes ||
-      !pattern.isKept ||
-      !staysInWord ||
-      !fits(pattern, values, base.at, first, isWide)
-    ) {
-      for (let i = 0; i < LANES; i++) ADDRESSES[i] = numberAt(values, base.at + i, isWide);
-      pattern = patterns.of(ADDRESSES, lanes);
+    const unchanged = warp.patterns[base.index];
+    if (unchanged?.mask === lanes) pattern = unchanged;
+    else {
+      const low = values[base.at + first] >>> 0;
+      const staysInWord = low + pattern.lowest >= 0 && low + pattern.highest < 2 ** 32;
+      if (
+        pattern.mask !== lanes ||
+        !pattern.isKept ||
+        !staysInWord ||
+        !fits(pattern, values, base.at, first, isWide)
+      ) {
+        for (let i = 0; i < LANES; i++) ADDRESSES[i] = numberAt(values, base.at + i, isWide);
+        pattern = patterns.of(ADDRESSES, lanes);
+      }
+      if (pattern.isKept) warp.patterns[base.index] = pattern;
     }
     request.mask = lanes;
     request.address = numberAt(values, base.at + first, isWide) + offset;
     request.pattern = pattern;
     request.hidden = warp.unknown[base.index] & lanes;
     request.isRigid = request.hidden !== 0 && warp.isRigid(base, lanes);
+    request.grain = warp.grain[base.index];
     handle(warp, request, found);
   };
   if (space) return (warp, lanes) => inSpace(warp, lanes, space);

@@ -31,14 +31,16 @@ export function decodeAsyncCopy(operation: Operation, context: Context): Step | 
   if (!limit) return inSequence([read, write]);
 
   const isIgnoreFlag = limit.kind === 'register' && limit.register.bits === 1;
-  const { at, index } = context.slots.source(limit, isIgnoreFlag ? 'pred' : 'u32');
+  const slot = context.slots.source(limit, isIgnoreFlag ? 'pred' : 'u32');
+  const { at, index } = slot;
   return (warp, lanes) => {
-    const { values, unknown, doubt } = warp;
+    const { values, unknown, doubt, isUnanimous } = warp;
     const wanted = isIgnoreFlag ? ~values[at] : lanesWhere(lanes, (lane) => values[at + lane] !== 0);
     const reading = (wanted | unknown[index]) & lanes;
-    warp.doubt |= unknown[index] & lanes;
+    if (unknown[index] & lanes) warp.addDoubt(reading, slot);
     if (reading !== 0) read(warp, reading);
     warp.doubt = doubt;
+    warp.isUnanimous = isUnanimous;
     write(warp, lanes);
   };
 }

@@ -5,7 +5,7 @@ import type { Meter } from '../machine/meter.js';
 import type { Patterns } from '../machine/patterns.js';
 import { EXTENDED, SCRATCH, type Slots, ZERO } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
-import { firstLane, type Slot, type Step, type Warp } from '../machine/warp.js';
+import { firstLane, lowZeros, type Slot, type Step, type Warp, WORD_BITS } from '../machine/warp.js';
 import { bitsOf, isSigned } from '../parse/types.js';
 import type { Relevance } from '../program/relevance.js';
 
@@ -27,9 +27,10 @@ export type Lanewise = (v: Int32Array, d: number, a: number, b: number, c: numbe
 
 /**
  * How a result follows from an unknown operand. A `sum` keeps the differences between lanes, and so does a
- * `product` (a * b + c) or a `shift` by the same amount in each lane.
+ * `product` (a * b + c) or a `shift` by the same amount in each lane. So does a `merge`, the `or` or `xor` that
+ * compilers write for a sum without carries.
  */
-export type Shape = 'sum' | 'product' | 'shift' | 'other';
+export type Shape = 'sum' | 'product' | 'shift' | 'merge' | 'other';
 
 export function computing(lanewise: Lanewise, result: Slot, sources: Slot[], shape: Shape = 'other'): Step {
   const [a, b = ZERO, c = ZERO, e = ZERO] = sources;
@@ -38,12 +39,13 @@ export function computing(lanewise: Lanewise, result: Slot, sources: Slot[], sha
     const hidden = (unknown[a.index] | unknown[b.index] | unknown[c.index] | unknown[e.index]) & lanes;
     const isRigid = hidden === lanes && staysRigid(warp, lanes, sources, shape);
     if (hidden === lanes && shape === 'other') return warp.forget(result, lanes, isRigid);
+    const grain = isRigid ? grainOf(warp, lanes, shape, a, b, c) : 0;
     if (lanes === warp.launched) lanewise(values, result.at, a.at, b.at, c.at, e.at);
     else {
       lanewise(values, SCRATCH.at, a.at, b.at, c.at, e.at);
       keepLanes(values, result, lanes);
     }
-    warp.wrote(result, lanes, hidden, isRigid);
+    warp.wrote(result, lanes, hidden, isRigid, grain);
   };
 }
 
@@ -51,21 +53,51 @@ export function computing(lanewise: Lanewise, result: Slot, sources: Slot[], sha
 export function keepLanes(values: Int32Array, { at, words }: Slot, lanes: number): void {
   for (let row = 0; row < words * LANES; row += LANES) {
     const from = SCRATCH.at + row;
-    for (let rest = lanes; rest !== 0; rest &= rest - 1)
-      values[at + row + firstLane(rest)] = values[from + firstLane(rest)];
+    if (lanes === -1) for (let i = 0; i < 32; i++) values[at + row + i] = values[from + i];
+    else
+      for (let rest = lanes; rest !== 0; rest &= rest - 1)
+        values[at + row + firstLane(rest)] = values[from + firstLane(rest)];
   }
 }
 
 function staysRigid(warp: Warp, lanes: number, sources: Slot[], shape: Shape): boolean {
   for (const source of sources) if (!warp.isRigid(source, lanes)) return false;
   if (shape === 'sum') return true;
-  if (shape === 'other') return sources.every((source) => warp.isUniform(source, lanes));
   const [a, b] = sources;
+  if (shape === 'merge' && (liesBelow(warp, lanes, a, b) || liesBelow(warp, lanes, b, a))) return true;
+  if (shape === 'other' || shape === 'merge') return sources.every((source) => warp.isUniform(source, lanes));
   const isKnown = (slot: Slot): boolean => (warp.unknown[slot.index] & lanes) === 0;
   return (
     ((shape === 'product' && isKnown(a)) || warp.isUniform(b, lanes)) &&
     (isKnown(b) || warp.isUniform(a, lanes))
   );
+}
+
+/** Whether `low` is known, and has only bits that are known in `other`. */
+function liesBelow(warp: Warp, lanes: number, low: Slot, other: Slot): boolean {
+  const grain = warp.grainOf(other, lanes);
+  return (
+    (warp.unknown[low.index] & lanes) === 0 &&
+    (grain === WORD_BITS || bitsIn(warp, low.at, lanes) >>> grain === 0) &&
+    (low.words < 2 || bitsIn(warp, low.at + LANES, lanes) === 0)
+  );
+}
+
+/** How many low bits of a rigid result are known. */
+function grainOf(warp: Warp, lanes: number, shape: Shape, a: Slot, b: Slot, c: Slot): number {
+  const [ofA, ofB] = [warp.grainOf(a, lanes), warp.grainOf(b, lanes)];
+  if (shape === 'sum' || shape === 'merge') return Math.min(ofA, ofB);
+  if (shape === 'shift')
+    return ofB < WORD_BITS ? 0 : Math.min(ofA + (warp.values[b.at + firstLane(lanes)] >>> 0), WORD_BITS);
+  const zerosIn = (slot: Slot, grain: number): number =>
+    Math.min(grain, lowZeros(bitsIn(warp, slot.at, lanes)));
+  return Math.min(ofA + zerosIn(b, ofB), ofB + zerosIn(a, ofA), warp.grainOf(c, lanes));
+}
+
+function bitsIn({ values }: Warp, at: number, lanes: number): number {
+  let bits = 0;
+  for (let lane = 0; lane < LANES; lane++) if ((lanes >>> lane) & 1) bits |= values[at + lane];
+  return bits;
 }
 
 /** The bits above a narrow value are undefined, so whatever looks at them extends the value first. */

@@ -76,6 +76,8 @@ const WITH_EFFECTS: readonly [RegExp, Decoder][] = [
 export interface Decoded {
   step?: Step;
   isModelled: boolean;
+  /** It does nothing but compute its results. */
+  isPure: boolean;
 }
 
 const decoders = new Map<string, { decode: Decoder; isPure: boolean }>();
@@ -83,12 +85,12 @@ const decoders = new Map<string, { decode: Decoder; isPure: boolean }>();
 export function decode(operation: Operation, context: Context): Decoded {
   const { decode, isPure } = decoderOf(operation.name);
   const setsCarry = operation.modifiers.includes('cc') && context.relevance.carry;
-  if (isPure && !setsCarry && !isWanted(operation, context)) return { isModelled: true };
+  if (isPure && !setsCarry && !isWanted(operation, context)) return { isModelled: true, isPure };
   try {
-    return { step: decode(operation, context), isModelled: true };
+    return { step: decode(operation, context), isModelled: true, isPure };
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
-    return { step: unmodelled(operation, context), isModelled: false };
+    return { step: unmodelled(operation, context), isModelled: false, isPure };
   }
 }
 

@@ -125,6 +125,57 @@ export const multiplyAdd64: Lanewise = (v, d, a, b, c) => {
   }
 };
 
+export function multiplyHigh64(signed: boolean): Lanewise {
+  const high = (x: number, y: number): number => highWord(x * y, Math.imul(x, y)) >>> 0;
+  const low = (x: number, y: number): number => Math.imul(x, y) >>> 0;
+  return (v, d, a, b) => {
+    for (let i = 0; i < 32; i++) {
+      const x0 = v[a + i] >>> 0;
+      const x1 = v[a + HIGH + i] >>> 0;
+      const y0 = v[b + i] >>> 0;
+      const y1 = v[b + HIGH + i] >>> 0;
+      // A negative factor, read as unsigned, adds the other factor to the upper half.
+      const xSign = signed ? x1 >>> 31 : 0;
+      const ySign = signed ? y1 >>> 31 : 0;
+      const second = high(x0, y0) + low(x0, y1) + low(x1, y0);
+      const third =
+        Math.floor(second / 2 ** 32) + high(x0, y1) + high(x1, y0) + low(x1, y1) - xSign * y0 - ySign * x0;
+      v[d + i] = third;
+      v[d + HIGH + i] = Math.floor(third / 2 ** 32) + high(x1, y1) - xSign * y1 - ySign * x1;
+    }
+  };
+}
+
+/** Indices are positive and fit a double with room to spare. `slow` takes the rest. */
+export function divide64(wantsRemainder: boolean, slow: Lanewise): Lanewise {
+  return (v, d, a, b, c, e) => {
+    for (let i = 0; i < 32; i++)
+      if ((v[a + HIGH + i] | v[b + HIGH + i]) >>> 20 !== 0) return slow(v, d, a, b, c, e);
+    for (let i = 0; i < 32; i++) {
+      const x = v[a + HIGH + i] * 2 ** 32 + (v[a + i] >>> 0);
+      const y = v[b + HIGH + i] * 2 ** 32 + (v[b + i] >>> 0);
+      const quotient = Math.floor(x / y);
+      const result = y === 0 ? -1 : wantsRemainder ? x - quotient * y : quotient;
+      v[d + i] = result;
+      v[d + HIGH + i] = Math.floor(result / 2 ** 32);
+    }
+  };
+}
+
+export function extreme64(wantsLarger: boolean, signed: boolean): Lanewise {
+  const bias = signed ? 0 : 1 << 31;
+  return (v, d, a, b) => {
+    for (let i = 0; i < 32; i++) {
+      const x = v[a + HIGH + i] ^ bias;
+      const y = v[b + HIGH + i] ^ bias;
+      const isLarger = x === y ? v[a + i] >>> 0 > v[b + i] >>> 0 : x > y;
+      const from = isLarger === wantsLarger ? a : b;
+      v[d + i] = v[from + i];
+      v[d + HIGH + i] = v[from + HIGH + i];
+    }
+  };
+}
+
 export const shiftLeft64: Lanewise = (v, d, a, b) => {
   for (let i = 0; i < 32; i++) {
     const by = v[b + i] >>> 0;

@@ -35,7 +35,11 @@ export function decodeInteger(operation: Operation, context: Context): Step {
 
   const [loop, shape] = dedicatedLoop(operation) ?? [];
   if (loop) return computing(loop, result, sources, shape);
-  if (bits > 32) return computing(onBigInts(bigFunction(operation), types, result.words), result, sources);
+  if (bits > 32) {
+    const slow = onBigInts(bigFunction(operation), types, result.words);
+    const isDivision = name === 'div' || name === 'rem';
+    return computing(isDivision ? loops.divide64(name === 'rem', slow) : slow, result, sources);
+  }
   const lanewise = onWords(wordFunction(operation) ?? unsupported());
   return computing(onExtended(lanewise, type, Math.min(sources.length, 2)), result, sources);
 }
@@ -43,8 +47,12 @@ export function decodeInteger(operation: Operation, context: Context): Step {
 function dedicatedLoop({ name, modifiers, type, bits }: Opcode): [Lanewise, Shape] | undefined {
   const signed = isSigned(type);
   const is64 = bits > 32;
+  if (is64 && name === 'mul' && modifiers.includes('hi')) return [loops.multiplyHigh64(signed), 'other'];
   if (modifiers.includes('sat') || modifiers.includes('hi')) return undefined;
   switch (name) {
+    case 'min':
+    case 'max':
+      return is64 ? [loops.extreme64(name === 'max', signed), 'other'] : undefined;
     case 'add':
       return [is64 ? loops.add64 : loops.add, 'sum'];
     case 'sub':
@@ -61,9 +69,10 @@ function dedicatedLoop({ name, modifiers, type, bits }: Opcode): [Lanewise, Shap
         ? undefined
         : [onExtended(signed ? loops.remainderSigned : loops.remainder, type, 2), 'other'];
     case 'and':
+      return [loops.byWord(loops.and, is64 ? 2 : 1), 'other'];
     case 'or':
     case 'xor':
-      return [loops.byWord({ and: loops.and, or: loops.or, xor: loops.xor }[name], is64 ? 2 : 1), 'other'];
+      return [loops.byWord(name === 'or' ? loops.or : loops.xor, is64 ? 2 : 1), 'merge'];
     case 'shl':
       return [is64 ? loops.shiftLeft64 : loops.shiftLeft, 'shift'];
     case 'shr':
@@ -102,12 +111,9 @@ function bigFunction({ name, modifiers, type }: Opcode): BigFunction {
   const magnitude = (a: bigint): bigint => (a < 0n ? -a : a);
   const length = (a: bigint): bigint => BigInt(a === 0n ? 0 : a.toString(2).length);
   const functions: Record<string, BigFunction | undefined> = {
-    mul: (a, b) => (a * b) >> 64n,
     mad: (a, b, c) => ((a * b) >> 64n) + c,
     div: (a, b) => (b === 0n ? -1n : a / b),
     rem: (a, b) => (b === 0n ? -1n : a % b),
-    min: (a, b) => (a < b ? a : b),
-    max: (a, b) => (a > b ? a : b),
     abs: magnitude,
     sad: (a, b, c) => magnitude(a - b) + c,
     cnot: (a) => BigInt(a === 0n),

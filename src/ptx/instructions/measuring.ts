@@ -37,6 +37,7 @@ export function measuring(
           operation,
         );
     }
+    if (region.contents !== undefined && shape.op !== 'load') region.contents = undefined;
     probe(warp, region, request);
   };
 }
@@ -58,7 +59,7 @@ function interleaving(cell: number, patterns: Patterns): (request: Request) => R
       for (let lane = 0; lane < LANES; lane++) ADDRESSES[lane] = addressIn(lane);
       last = { given, within, pattern: patterns.of(ADDRESSES, mask) };
     }
-    return { mask, address, pattern: last.pattern, hidden, isRigid };
+    return { mask, address, pattern: last.pattern, hidden, isRigid, grain: 0 };
   };
 }
 

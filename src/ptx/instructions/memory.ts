@@ -131,7 +131,8 @@ function writable(warp: Warp, space: AddressSpace, { block, relevance }: Context
   return space === 'shared' ? block.shared : warp.local;
 }
 
-function loading({ type, bits }: Operation, elements: Element[], context: Context): Handler {
+function loading({ type, bits, modifiers }: Operation, elements: Element[], context: Context): Handler {
+  const mayWait = modifiers.some((modifier) => /^(?:volatile|relaxed|acquire)$/.test(modifier));
   const bytes = Math.min(bits / 8, 4);
   const words = Math.ceil(bits / 32);
   const signed = isSigned(type);
@@ -143,7 +144,9 @@ function loading({ type, bits }: Operation, elements: Element[], context: Contex
     const store = isGlobal || space === 'const' ? map.constants : writable(warp, space, context);
     const isUniform =
       space !== 'local' && pattern.lowest === pattern.highest && (hidden === 0 || request.isRigid);
-    if (!store || hidden === mask || (name !== undefined && contents === undefined)) {
+    // In doubt, what a spin loop waits for may be written on the other side of the branch, which runs later.
+    const isEarly = mayWait && space === 'shared' && (mask & warp.doubt) !== 0;
+    if (!store || isEarly || hidden === mask || (name !== undefined && contents === undefined)) {
       for (const { slot } of elements) warp.forget(slot, mask, isUniform);
       return;
     }
@@ -158,6 +161,10 @@ function loading({ type, bits }: Operation, elements: Element[], context: Contex
         if (isUniform) {
           values.fill(store.read(storeAddress(request.address + start), 0, bytes), row, row + LANES);
           if (!store.wasKnown) missing = mask;
+          continue;
+        }
+        if (space === 'local' && pattern.lowest === pattern.highest) {
+          missing |= store.readRow(request.address + start, bytes, values, row);
           continue;
         }
         for (let lane = 0; lane < LANES; lane++) {
@@ -187,14 +194,27 @@ function storing(operation: Operation, context: Context): Handler {
   const bytes = Math.min(bits / 8, 4);
 
   return (warp, request, space) => {
-    const { mask, hidden } = request;
+    const { mask, hidden, address, pattern } = request;
     const store = writable(warp, space, context);
     if (!store) return;
     if (hidden !== 0) return store.forgetAll();
+    const isOneAddress = space === 'local' && pattern.lowest === pattern.highest;
     const doubt = isArgument ? 0 : isResult ? warp.frames[warp.frames.length - 1].ownDoubt : warp.doubt;
     for (const { slot, offset } of elements) {
       const known = ~(warp.unknown[slot.index] | doubt);
+      if ((known & mask) === 0 && !store.holdsKnown) continue;
       for (let word = 0; word * 32 < bits; word++) {
+        if (isOneAddress) {
+          store.writeRow(
+            address + offset + 4 * word,
+            bytes,
+            warp.values,
+            slot.at + word * LANES,
+            mask,
+            known,
+          );
+          continue;
+        }
         for (let lane = 0; lane < LANES; lane++) {
           if (((mask >>> lane) & 1) === 0) continue;
           const value = warp.values[slot.at + word * LANES + lane];

@@ -59,7 +59,8 @@ export function decoder(type: string, shift = 0): Transfer | undefined {
 
 /** Writes an element of this type. With a `shift`, it joins the lower element that is there. */
 export function encoder(type: string, rounding: Rounding, shift = 0): Transfer | undefined {
-  if (type === 'f32' && rounding === 'rn' && shift === 0) return encodeSingles;
+  if (type === 'f32' && rounding !== 'rna' && shift === 0)
+    return rounding === 'rn' ? encodeSingles : directedSingles(rounding);
   if (type === 'f64') return encodeDoubles;
   const format = FORMATS[type];
   if (!format) return isInteger(type) ? integerEncoder(type) : undefined;
@@ -100,6 +101,22 @@ function encodeSingles(values: Int32Array, at: number, numbers: Float64Array): v
     number[0] = numbers[lane];
     values[at + lane] = bits[0];
   }
+}
+
+/** Where the nearest float lies on the wrong side, its neighbour is the answer. */
+function directedSingles(rounding: Rounding): Transfer {
+  const direction = rounding === 'rp' ? 1 : rounding === 'rm' ? -1 : 0;
+  return (values, at, numbers) => {
+    const bits = words;
+    const number = single;
+    for (let lane = 0; lane < LANES; lane++) {
+      const value = numbers[lane];
+      number[0] = value;
+      const beyond = Math.abs(number[0]) - Math.abs(value);
+      const goesOutward = direction * value > 0;
+      values[at + lane] = bits[0] + (goesOutward ? (beyond < 0 ? 1 : 0) : beyond > 0 ? -1 : 0);
+    }
+  };
 }
 
 function decodeDoubles(values: Int32Array, at: number, numbers: Float64Array): void {
@@ -146,7 +163,7 @@ function integerEncoder(type: string): Transfer {
 }
 
 function biasOf({ exponent }: FloatFormat): number {
-  return 2 ** (exponent - 1) - 1;
+  return (1 << (exponent - 1)) - 1;
 }
 
 function decodeFloat(padded: number, format: FloatFormat): number {

@@ -23,7 +23,7 @@ export interface Region {
   name?: string;
   base: number;
   bytes?: number;
-  /** For a table in global memory, where its contents are kept among the constants. */
+  /** For a table in global memory, where its contents are kept among the constants, until the kernel writes to it. */
   contents?: number;
 }
 

@@ -40,7 +40,7 @@ export function enter(
     warp.wrote(slot, lanes, 0);
   }
   const top = base + roundUp(frameBytes, FRAME_ALIGNMENT);
-  warp.frames.push(new Frame(warp, routine, lanes, warp.doubt, top, onReturn));
+  warp.frames.push(new Frame(warp, routine, lanes, top, onReturn));
 }
 
 /** `notModelled` is told of the lanes whose callee is not in the module, or not known. */
@@ -68,6 +68,7 @@ export function calling(
       throw new Halt('limit', `calls nest more than ${LIMITS.callDepth} deep`, operation);
     const undecided = guard ? warp.unknown[guard.slot.index] & frame.lanes : 0;
     const doubt = warp.doubt | undecided;
+    const isUnanimous = warp.isUnanimous && undecided === 0;
     let rest = frame.lanes & (guard ? passing(warp, guard) : -1);
 
     // Lanes with different callees take turns.
@@ -77,6 +78,7 @@ export function calling(
       const lanes = pointer ? lanesWhere(rest, (lane) => calleeOf(warp, lane) === callee) : rest;
       rest &= ~lanes;
       warp.doubt = doubt;
+      warp.isUnanimous = isUnanimous;
       const routine = callee && context.routineOf(callee);
       // Recursion that only data can end is followed for one level.
       const repeats = warp.frames.filter((outer) => outer.routine === routine);

@@ -2,8 +2,8 @@ import type { Place } from '../execution.js';
 import { type Context, inSequence } from '../instructions/compute.js';
 import { decode } from '../instructions/decode.js';
 import { conditionOf } from '../instructions/predicates.js';
-import { aborts, type Flow } from '../program/flow.js';
-import type { Operation, Procedure } from '../program/operation.js';
+import { aborts, type Flow, lastingRegisters } from '../program/flow.js';
+import { type Operation, type Procedure, registersIn } from '../program/operation.js';
 import type { LoopSpan } from '../program/order.js';
 import { calling, carriersOf } from './calls.js';
 import { branching, exitsOf, jumping, passing, repeating, switching } from './control.js';
@@ -31,9 +31,12 @@ export class Code {
   ) {
     for (const flow of flows) this.routines.set(flow.procedure, this.routine(flow));
     // Only now do all the registers that matter have slots.
+    const lasting = lastingRegisters(flows);
     for (const stretch of this.stretches()) {
       const written = new Set(stretch.operations.flatMap(({ instruction }) => instruction.writes));
-      stretch.writes = [...written].flatMap((id) => context.slots.registers.get(id) ?? []);
+      stretch.writes = [...written].flatMap(
+        (id) => (lasting.has(id) && context.slots.registers.get(id)) || [],
+      );
     }
   }
 
@@ -67,13 +70,27 @@ export class Code {
     const isControl = CONTROL.has(operation.name);
     const { step, isModelled } = isControl
       ? { step: ending(operation), isModelled: true }
-      : decode(operation, this.context);
+      : this.decode(operation);
     const isGuarded = operation.guard && (step || after || !isControl);
     const counter = isGuarded ? this.counters.reserve(COUNTERS) : stretchCounter;
     if (!isModelled) this.unmodelled.set(operation, counter);
     if (!isGuarded) return inSequence([step, after]);
     if (!isControl) this.guards.set(operation, counter);
     return this.guarded(operation, counter, step, after);
+  }
+
+  /** An instruction that only computes needs no model when it computes from data: its results are data anyway. */
+  private decode(operation: Operation): { step?: Step; isModelled: boolean } {
+    const { step, isModelled, isPure } = decode(operation, this.context);
+    if (isModelled || !isPure) return { step, isModelled };
+    const sources = registersIn(operation.operands.slice(1)).map((id) => this.context.slots.register(id));
+    const counter = this.counters.reserve(COUNTERS);
+    this.unmodelled.set(operation, counter);
+    const noting: Step = (warp, lanes) => {
+      const known = sources.reduce((rest, { index }) => rest & ~warp.unknown[index], lanes);
+      if (known !== 0) this.counters.issue(counter, known, warp.doubt);
+    };
+    return { step: inSequence([noting, step]), isModelled: true };
   }
 
   /** Where data decides the guard, the instruction runs in doubt, and its results are unknown. */
@@ -87,11 +104,12 @@ export class Code {
       const lanes = passing(warp, condition) & reached;
       if (lanes !== 0) {
         const undecided = warp.unknown[condition.slot.index] & lanes;
-        const { doubt } = warp;
-        warp.doubt |= undecided;
+        const { doubt, isUnanimous } = warp;
+        if (undecided !== 0) warp.addDoubt(lanes, condition.slot);
         this.counters.issue(counter, lanes, warp.doubt);
         step?.(warp, lanes);
         warp.doubt = doubt;
+        warp.isUnanimous = isUnanimous;
         if (undecided !== 0) for (const result of results) warp.wrote(result, undecided, undecided);
       }
       after?.(warp, lanes);

@@ -36,6 +36,7 @@ export function branching(
     const passed = (~truth & lanes & ~hidden) | (mayPass || !mayTake ? hidden : 0);
     probe?.(lanes, taken & passed ? undefined : taken);
     if (passed === 0) return frame.goTo(to, taken);
+    if (taken & passed) frame.split(hidden, warp.isUniform(slot, hidden));
     frame.park(to, taken);
     frame.goTo(next, passed);
   };
@@ -56,6 +57,7 @@ export function switching(operation: Operation, successors: number[], { slots, m
       groups[Math.min(chosen, groups.length - 1)] |= 1 << lane;
     });
     probe?.(lanes, hidden ? undefined : groups.find(Boolean));
+    if (hidden !== 0) frame.split(hidden, !guard && warp.isUniform(index, hidden));
     successors.forEach((to, i) => frame.park(to, groups[i]));
     frame.resume();
   };
@@ -86,7 +88,7 @@ export function repeating(loop: LoopSpan, flow: Flow, context: Context, giveUp: 
         dropped &= operands.reduce((hidden, { index }) => hidden | warp.unknown[index], 0);
     }
     if (dropped !== 0) {
-      for (let at = loop.header; at < loop.latch; at++) frame.noteDetour(routine.stretches[at], dropped);
+      for (let at = loop.header; at < loop.latch; at++) frame.forget(routine.stretches[at].writes, dropped);
       giveUp();
     }
     frame.goTo(loop.header, lanes & ~dropped);

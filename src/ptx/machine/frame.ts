@@ -1,12 +1,13 @@
 import type { Routine, Stretch } from './routine.js';
-import type { Warp } from './warp.js';
+import { Snapshot } from './snapshot.js';
+import type { Slot, Warp } from './warp.js';
 
 /** Lanes that wait at a stretch for the others to catch up. */
 interface Stop {
   stretch: number;
   lanes: number;
-  /** The stretches that these lanes ran meanwhile, on the other side of a data-dependent branch. */
-  detours?: Map<Stretch, number>;
+  /** For those that run on meanwhile, on the other side of a data-dependent branch. */
+  snapshot?: Snapshot;
 }
 
 /** How far a loop has come while data may already have ended it. */
@@ -19,16 +20,21 @@ export interface Speculation {
 /**
  * Where the lanes of one call are. The earliest stretch with waiting lanes always runs next.
  *
- * At a data-dependent branch a lane goes both ways, and is then in two places at once. It has only one set of
- * registers, so what it writes in one place is unknown when it goes on from the other.
+ * At a data-dependent branch a lane goes both ways, and is then in two places at once. Each place has its
+ * own registers. Where the two meet again, a register stays known if they agree on it.
  */
 export class Frame {
   /** Nothing once all lanes have returned. */
   stretch?: Stretch;
   /** The running lanes that are in another place of this frame too. */
   ownDoubt = 0;
+  /** Lanes that data has sent the same way at each branch, since they were last in one place. */
+  unanimous = 0;
   /** By the position of the loop's latch. */
   speculations?: Map<number, Speculation>;
+
+  readonly callerDoubt: number;
+  readonly isCallUnanimous: boolean;
 
   /** The earliest is last. */
   private readonly stops: Stop[] = [];
@@ -38,12 +44,13 @@ export class Frame {
     private readonly warp: Warp,
     readonly routine: Routine,
     public lanes: number,
-    readonly callerDoubt: number,
     /** Where its local memory ends. */
     readonly stackTop: number,
     readonly onReturn?: () => void,
   ) {
     this.stretch = routine.stretches[0];
+    this.callerDoubt = warp.doubt;
+    this.isCallUnanimous = warp.isUnanimous;
   }
 
   /** Sends the running lanes, or those that are left of them, to a stretch. */
@@ -61,9 +68,18 @@ export class Frame {
     let at = stops.length;
     while (at > 0 && stops[at - 1].stretch < stretch) at--;
     const stop = at > 0 && stops[at - 1].stretch === stretch ? stops[at - 1] : undefined;
-    if (stop) stop.lanes |= lanes;
-    else stops.splice(at, 0, { stretch, lanes, detours: undefined });
+    if (stop) {
+      const both = stop.lanes & lanes;
+      if (both !== 0) stop.snapshot?.join(both, (both & ~this.unanimous) === 0);
+      stop.lanes |= lanes;
+    } else stops.splice(at, 0, { stretch, lanes, snapshot: undefined });
     this.speculations?.forEach((loop, latch) => (loop.left |= stretch > latch ? lanes : 0));
+  }
+
+  /** Notes that `lanes` are about to go two ways, which may be known to be the same way for all of them. */
+  split(lanes: number, isUniform: boolean): void {
+    if (!isUniform) this.unanimous &= ~lanes;
+    else this.unanimous = lanes & this.ownDoubt ? this.unanimous & lanes : lanes;
   }
 
   finish(): void {
@@ -77,23 +93,33 @@ export class Frame {
       this.stretch = undefined;
       return;
     }
-    stop.detours?.forEach((lanes, { writes }) => {
-      for (const { index } of writes) {
-        this.warp.unknown[index] |= lanes;
-        this.warp.rigid[index] &= ~lanes;
-      }
-    });
+    if (stop.snapshot) {
+      stop.snapshot.restore((slot, lanes) => this.keep([slot], lanes));
+      this.warp.spareSnapshots.push(stop.snapshot);
+    }
     this.enter(stop.stretch, stop.lanes);
   }
 
-  /** Notes that `lanes` run a stretch, for the other places that they are in. */
-  noteDetour(stretch: Stretch, lanes: number): void {
-    if (stretch.writes.length === 0) return;
+  /** Sets registers aside before `lanes` write them, for the other places that those lanes are in. */
+  keep(slots: Slot[], lanes: number): void {
+    if (slots.length === 0) return;
     for (const stop of this.stops) {
       if ((stop.lanes & lanes) === 0) continue;
-      stop.detours ??= new Map();
-      stop.detours.set(stretch, (stop.detours.get(stretch) ?? 0) | (stop.lanes & lanes));
+      const snapshot = this.snapshotOf(stop);
+      for (const slot of slots) snapshot.keep(slot, stop.lanes & lanes);
     }
+  }
+
+  /** Makes registers unknown in the other places that `lanes` are in. */
+  forget(slots: Slot[], lanes: number): void {
+    for (const stop of this.stops) {
+      if ((stop.lanes & lanes) === 0) continue;
+      for (const slot of slots) this.snapshotOf(stop).forget(slot, stop.lanes & lanes);
+    }
+  }
+
+  private snapshotOf(stop: Stop): Snapshot {
+    return (stop.snapshot ??= this.warp.spareSnapshots.pop() ?? new Snapshot(this.warp));
   }
 
   private enter(stretch: number, lanes: number): void {

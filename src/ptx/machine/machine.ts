@@ -5,8 +5,9 @@ import type { Flow } from '../program/flow.js';
 import type { Operation } from '../program/operation.js';
 import { enter } from './calls.js';
 import { Code } from './compile.js';
+import type { Frame } from './frame.js';
 import { Halt } from './halt.js';
-import type { Routine } from './routine.js';
+import type { Routine, Stretch } from './routine.js';
 import { type Geometry, specialRegister } from './special-registers.js';
 import { LANES } from './store.js';
 import { type Slot, Warp } from './warp.js';
@@ -75,6 +76,8 @@ export class Machine {
   private start(warp: Warp, index: Dim3): void {
     warp.unknown.set(this.unknownAtStart);
     warp.rigid.set(this.unknownAtStart);
+    warp.grain.fill(0);
+    warp.patterns.fill(undefined);
     warp.local.forgetAll();
     warp.frames.length = warp.doubt = warp.mayHaveExited = 0;
     warp.live = warp.launched;
@@ -104,7 +107,7 @@ export class Machine {
       }
       const { steps, operations } = stretch;
       warp.doubt = (frame.ownDoubt | frame.callerDoubt | warp.mayHaveExited) & lanes;
-      if (frame.ownDoubt !== 0) frame.noteDetour(stretch, frame.ownDoubt);
+      if (warp.doubt !== 0) this.inDoubt(warp, frame, stretch);
       counters.issue(stretch.counter, lanes, warp.doubt);
       for (let i = 0; i < steps.length; i++) steps[i](warp, lanes);
       stretch.leave(warp, frame);
@@ -112,6 +115,17 @@ export class Machine {
       block.warpInstructions += operations.length;
       if (block.warpInstructions > this.instructionLimit) this.giveUp(operations[operations.length - 1]);
     }
+  }
+
+  private inDoubt(warp: Warp, frame: Frame, { writes }: Stretch): void {
+    const { lanes, ownDoubt, callerDoubt, isCallUnanimous, unanimous } = frame;
+    const agree = (doubt: number, isUnanimous: boolean): boolean =>
+      (doubt & lanes) === 0 || (isUnanimous && (doubt & lanes) === warp.doubt);
+    warp.isUnanimous =
+      agree(ownDoubt, (ownDoubt & ~unanimous) === 0) &&
+      agree(callerDoubt, isCallUnanimous) &&
+      agree(warp.mayHaveExited, false);
+    if (ownDoubt !== 0) frame.keep(writes, ownDoubt);
   }
 
   private giveUp(operation: Operation): never {

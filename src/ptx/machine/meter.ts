@@ -23,6 +23,8 @@ export interface Request {
   /** The lanes whose address depends on data, and whether they are all off by the same amount. */
   hidden: number;
   isRigid: boolean;
+  /** The low bits that this amount has as 0. */
+  grain: number;
 }
 
 export function laneAddress({ address, pattern }: Request, lane: number): number {

@@ -16,6 +16,7 @@ export interface Stretch {
   operations: Operation[];
   /** Only the operations that matter have one. */
   steps: Step[];
+  /** Those that another stretch may read. */
   writes: Slot[];
   /** The first of its counters. */
   counter: number;

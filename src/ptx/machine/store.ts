@@ -46,6 +46,48 @@ export class Store {
     this.holdsKnown ||= isKnown;
   }
 
+  /** Reads one address of a private memory for all lanes, into a row. Returns the lanes where it is unknown. */
+  readRow(address: number, bytes: number, values: Int32Array, row: number): number {
+    const { words, known } = this;
+    const at = this.indexOf(address, 0, bytes);
+    if (at < 0 || at + LANES > words.length) {
+      values.fill(0, row, row + LANES);
+      return -1;
+    }
+    const wanted = (WHOLE_WORD >> (4 - bytes)) << (address & 3);
+    const shift = (address & 3) * 8;
+    let missing = 0;
+    for (let i = 0; i < 32; i++) {
+      values[row + i] = words[at + i] >> shift;
+      if ((known[at + i] & wanted) !== wanted) missing |= 1 << i;
+    }
+    return missing;
+  }
+
+  /** Writes a row to one address of a private memory. `sure` are the lanes whose value is known. */
+  writeRow(
+    address: number,
+    bytes: number,
+    values: Int32Array,
+    row: number,
+    lanes: number,
+    sure: number,
+  ): void {
+    const at = this.indexOf(address, 0, bytes);
+    if (at < 0) return;
+    if (at + LANES > this.words.length) this.grow(at);
+    const { words, known } = this;
+    const shift = (address & 3) * 8;
+    const bits = (-1 >>> (32 - 8 * bytes)) << shift;
+    const flags = (WHOLE_WORD >> (4 - bytes)) << (address & 3);
+    for (let i = 0; i < 32; i++) {
+      if (((lanes >>> i) & 1) === 0) continue;
+      words[at + i] = (words[at + i] & ~bits) | ((values[row + i] << shift) & bits);
+      known[at + i] = (known[at + i] & ~flags) | (flags & -((sure >>> i) & 1));
+    }
+    this.holdsKnown ||= (sure & lanes) !== 0;
+  }
+
   /** Nothing if any of the bytes is unknown. */
   readInteger(address: number, bytes: number): bigint | undefined {
     let value = 0n;

@@ -1,4 +1,6 @@
 import type { Frame } from './frame.js';
+import type { Pattern } from './patterns.js';
+import type { Snapshot } from './snapshot.js';
 import { LANES, Store } from './store.js';
 
 /**
@@ -23,6 +25,8 @@ export interface Wait {
   finish?: () => void;
 }
 
+export const WORD_BITS = 32;
+
 export class Warp {
   readonly values: Int32Array;
   /** For each slot, the lanes whose value depends on data. They hold what they would if that data were 0. */
@@ -32,13 +36,20 @@ export class Warp {
    * lanes of `row * n + threadIdx.x` are unknown but still neighbours.
    */
   readonly rigid: Int32Array;
+  /** For each slot, the low bits that this amount is sure to have as 0: 10 of them if `n` is 1024. */
+  readonly grain: Uint8Array;
+  /** For each slot, how its lanes lay when it was last an address, unless it was written since. */
+  readonly patterns: (Pattern | undefined)[];
   readonly local = new Store(true);
   readonly frames: Frame[] = [];
+  readonly spareSnapshots: Snapshot[] = [];
 
   /** The lanes that have not exited from inside a call. */
   live = 0;
   /** The running lanes that are here only if data sends them here. */
   doubt = 0;
+  /** Whether data sends all of those lanes here or none. */
+  isUnanimous = false;
   /** The lanes that data may have ended inside a call. */
   mayHaveExited = 0;
   wait?: Wait;
@@ -51,12 +62,26 @@ export class Warp {
     this.values = constants.slice();
     this.unknown = new Int32Array(constants.length / LANES);
     this.rigid = new Int32Array(constants.length / LANES);
+    this.patterns = new Array<undefined>(constants.length / LANES).fill(undefined);
+    this.grain = new Uint8Array(constants.length / LANES);
   }
 
   /** Records that `lanes` were written, and that those in `hidden` depend on data. */
-  wrote({ index }: Slot, lanes: number, hidden: number, isRigid = false): void {
+  wrote({ index }: Slot, lanes: number, hidden: number, isRigid = false, grain = 0): void {
     this.unknown[index] = (this.unknown[index] & ~lanes) | hidden;
-    if (hidden !== 0) this.rigid[index] = isRigid ? hidden : 0;
+    this.patterns[index] = undefined;
+    if (hidden === 0) return;
+    this.rigid[index] = isRigid ? hidden : 0;
+    this.grain[index] = grain;
+  }
+
+  /** Notes that a slot, which is unknown in some of `lanes`, decides whether they take part. */
+  addDoubt(lanes: number, decider: Slot): void {
+    const hidden = this.unknown[decider.index] & lanes;
+    const earlier = this.doubt & lanes;
+    this.isUnanimous =
+      (earlier === 0 || (this.isUnanimous && earlier === hidden)) && this.isUniform(decider, hidden);
+    this.doubt |= hidden;
   }
 
   /** Writes an unknown value, which may be known to be the same in all of `lanes`. */
@@ -82,6 +107,11 @@ export class Warp {
     return hidden === 0 || (hidden === lanes && (lanes & ~this.rigid[index]) === 0);
   }
 
+  /** For rigid lanes, how many of their low bits are known, up to a word. */
+  grainOf({ index }: Slot, lanes: number): number {
+    return this.unknown[index] & lanes ? this.grain[index] : WORD_BITS;
+  }
+
   isUniform(slot: Slot, lanes: number): boolean {
     if (!this.isRigid(slot, lanes)) return false;
     const { values } = this;
@@ -100,6 +130,10 @@ export function holdsOnly(values: Int32Array, at: number, lanes: number, word: n
 
 export function firstLane(lanes: number): number {
   return 31 - Math.clz32(lanes & -lanes);
+}
+
+export function lowZeros(word: number): number {
+  return word === 0 ? WORD_BITS : firstLane(word);
 }
 
 export function forEachLane(lanes: number, action: (lane: number) => void): void {

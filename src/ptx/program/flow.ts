@@ -1,4 +1,4 @@
-import type { Operation, Procedure } from './operation.js';
+import { type Operation, type Procedure, registersIn } from './operation.js';
 import { type LoopSpan, orderNodes } from './order.js';
 
 /** A procedure's control flow. Its segments stand in the order that lanes wait for each other in. */
@@ -49,6 +49,19 @@ export function flowOf(procedure: Procedure): Flow {
       (next.length > 0 && next.every((to) => segments[to].doomed));
   }
   return { procedure, segments, loops };
+}
+
+/** The registers that carry a value from one segment into another. */
+export function lastingRegisters(flows: Flow[]): Set<number> {
+  const lasting = new Set(flows.flatMap(({ procedure }) => registersIn(procedure.results)));
+  for (const { operations } of flows.flatMap(({ segments }) => segments)) {
+    const written = new Set<number>();
+    for (const { instruction, guard } of operations) {
+      for (const id of instruction.reads) if (!written.has(id)) lasting.add(id);
+      if (!guard) for (const id of instruction.writes) written.add(id);
+    }
+  }
+  return lasting;
 }
 
 export function aborts({ name, call }: Operation): boolean {

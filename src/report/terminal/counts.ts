@@ -51,7 +51,7 @@ function reason({ counts, sampling, accesses = [] }: Result): string {
     sampling
       ? `Scaled from ${formatCount(sampling.blocksRun)} of ${plural(sampling.blocks, 'block')}, edges included; --exact runs them all.`
       : 'Every block ran.',
-    has('data-dependent') && 'Some counts depend on buffer contents.',
+    counts.best !== undefined && 'Some counts depend on buffer contents.',
     has('partial') && 'The totals are partial: see the findings.',
     accesses.some(({ label }) => label.includes('joined')) &&
       'These are the counts of the PTX. The machine code joins some of its shared accesses, and makes fewer.',
