@@ -1,6 +1,7 @@
 import { formatSeconds, formatShare } from '../../src/language/format.js';
+import { unique } from '../../src/language/records.js';
 import { type ErrorSummary, markdownTable, relativeError } from './errors.js';
-import { GPUS, type KernelTrial, kernelErrors, type SetName, SETS } from './kernels.js';
+import { GPUS, type KernelTrial, kernelErrors, type SetName } from './kernels.js';
 
 const ROLES: Readonly<Record<SetName, string>> = {
   reference: 'fitted',
@@ -27,6 +28,8 @@ const CAUSES: Readonly<Record<string, string>> = {
   triton_column_mean: 'The machine code keeps about three loads in flight, and the model six',
   hgemm_pipelined:
     'One block per SM, probably with less overlap of `ldmatrix`, `mma` and copies than the model takes',
+  laplace_marching:
+    'The machine code keeps up to 8 loads in flight, and the model 16. On H100, L2 probably keeps more of its 34 MB',
   add_matrices_by_column: 'Its partial stores run faster than the model prices them, as in `move_particles`',
 };
 
@@ -43,13 +46,15 @@ function signed(trial: KernelTrial): string {
 }
 
 function summaryTable(trials: readonly KernelTrial[]): string {
-  const rows = (Object.keys(SETS) as SetName[]).reverse().flatMap((set) =>
-    GPUS.map((gpu) => {
-      const own = trials.filter((trial) => trial.set === set && trial.gpu === gpu);
-      const errors = (['estimate', 'plainEstimate', 'bound'] as const).map((of) => kernelErrors(own, of));
-      return [`\`${set}\``, ROLES[set], gpu.toUpperCase(), String(errors[0].count), ...errors.map(pair)];
-    }),
-  );
+  const rows = unique(trials.map(({ set }) => set))
+    .reverse()
+    .flatMap((set) =>
+      GPUS.map((gpu) => {
+        const own = trials.filter((trial) => trial.set === set && trial.gpu === gpu);
+        const errors = (['estimate', 'plainEstimate', 'bound'] as const).map((of) => kernelErrors(own, of));
+        return [`\`${set}\``, ROLES[set], gpu.toUpperCase(), String(errors[0].count), ...errors.map(pair)];
+      }),
+    );
   return markdownTable(
     ['Set', 'Role', 'GPU', 'Launches', 'From PTX', 'From FLOPs and bytes', 'Roofline'],
     rows,
@@ -104,7 +109,7 @@ ${summaryTable(trials)}
 The GPUs' constants come from [probes](calibration.md), and no constant belongs to a kernel. The form of the model, and six
 numbers that all GPUs share, were chosen on the fitted sets, on both GPUs: three overlap exponents, the delay of a block's slowest
 warp, the unhidden first wait, and how often blocks that share a line wait together. The \`held-out\` kernels were written after that,
-and the model has not changed since their times were first read. Expect their errors on your own kernels.
+and nothing was fitted to their times. Expect their errors on your own kernels.
 
 \`reference\` is in \`test/fixtures/kernels/\` and the others in \`test/fixtures/timed/\`. All were written by a language model for this
 project, so they share its habits. None uses TMA, clusters or warp specialisation. Measurements differ too: on a second H100, 9 of
@@ -118,7 +123,7 @@ ${worstTable(trials)}
 
 ### Launches that depend on data
 
-These are left out above. Their buffers held random values.
+These are left out above. Their buffers held random values. Best and worst are estimates too, and have the model's error.
 
 ${rangeTable(trials)}`;
 }

@@ -39,16 +39,11 @@ export function launchOverhead(facts: Facts): Draft[] {
 }
 
 export function lowOccupancy(facts: Facts): Draft[] {
-  const { gpu, kernel, occupancy, waves, estimate } = facts;
-  if (
-    !gpu.sm ||
-    !kernel.block ||
-    !occupancy ||
-    occupancy.failure ||
-    leavesSmsIdle(facts) ||
-    hidesLatency(facts)
-  )
-    return [];
+  const { gpu, kernel, occupancy, waves } = facts;
+  // Without a grid, the estimate only assumes that latency is hidden.
+  const estimate = kernel.grid && facts.estimate;
+  if (!gpu.sm || !kernel.block || !occupancy || occupancy.failure) return [];
+  if (leavesSmsIdle(facts) || (estimate && hidesLatency(facts))) return [];
   const { blocksPerSm, warpsPerSm, maxWarpsPerSm, next, ratio } = occupancy;
   if (waves?.slots && waves.blocks <= waves.slots / 2 && estimate) {
     const warps = Math.round(waves.blocks / waves.sms) * warpsPerBlock(gpu.sm, volume(kernel.block));

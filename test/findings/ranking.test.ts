@@ -26,6 +26,11 @@ describe('rules that need the time model', () => {
     expect(rules(`${launch} --flops 1e13 --bytes 1GB`)).not.toContain('low-occupancy');
   });
 
+  it('still notes low occupancy when the estimate only assumes that latency is hidden', () => {
+    const found = findings('--gpu h100 --block 128 --registers 200 --flops 0 --bytes 1GB');
+    expect(found).toMatchObject([{ rule: 'low-occupancy', severity: 'note' }]);
+  });
+
   it('asks for more bytes in flight only when they are too few', () => {
     const launch = '--gpu h100 --grid 528 --block 256 --registers 64 --flops 0 --bytes 1GB';
     expect(rules(`${launch} --bytes-in-flight 4`)[0]).toBe('bytes-in-flight');

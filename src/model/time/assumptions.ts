@@ -3,6 +3,7 @@ import { isExecution } from '../../ptx/execution.js';
 import { l2MissShare } from './caches.js';
 import { USUAL_BYTES_IN_FLIGHT } from './descriptor-usage.js';
 import type { Launch } from './estimate.js';
+import { collidingSeconds } from './global-flows.js';
 import type { Usage } from './time.js';
 
 type Assumption = string | false | 0 | undefined;
@@ -51,6 +52,8 @@ export function assumptionsOf(launch: Launch, { dramBytes }: Usage): string[] {
       'Blocks that read the same data run close enough in time to share it in L2.',
     spillLoads + spillStores > 0 &&
       `Each spill runs ${execution ? 'as often as the average instruction' : 'once per thread'}.`,
+    collidingSeconds(gpu, simulation?.accesses ?? []) > 0 &&
+      'Atomics that depend on data seldom meet at one address.',
     execution?.executed.some(({ doubtfulWarps }) => doubtfulWarps > 0) &&
       'Warps run both sides of a branch that data decides.',
   ].filter((text) => typeof text === 'string');

@@ -13,6 +13,7 @@ import { assumptionsOf } from './assumptions.js';
 import { cachesOf } from './caches.js';
 import { descriptorUsage } from './descriptor-usage.js';
 import { executionUsage, type Profile, profileOf } from './execution-usage.js';
+import { collidingSeconds } from './global-flows.js';
 import { type Remedy, withOtherArithmetic } from './remedy.js';
 import type { Bottleneck, Placement, Terms, Time, TimedGpu, Usage } from './time.js';
 import { type Total, totalOf } from './total.js';
@@ -51,22 +52,24 @@ export function estimateTime(launch: Launch): Estimate {
   const runs = (remedy?: Remedy): Run[] => outlooks.map((outlook) => run(launch, profile, outlook, remedy));
   const ends = runs();
   const [best, worst = best] = ends;
-  const seconds = middle(ends.map((end) => end.seconds));
-  const ids = Object.keys(worst.terms) as Bottleneck[];
-  const terms = ids
-    .map((id) => [id, middle(ends.map((end) => end.terms[id] ?? 0))] as const)
+  const seconds = middle(ends);
+  // The parts lie as far between the two ends as the total does, so none exceeds it.
+  const along =
+    worst.seconds !== best.seconds ? (seconds - best.seconds) / (worst.seconds - best.seconds) : 0;
+  const between = (from = 0, to = 0): number => from + along * (to - from);
+  const terms = (Object.keys(worst.terms) as Bottleneck[])
+    .map((id) => [id, between(best.terms[id], worst.terms[id])] as const)
     .filter(([, time]) => time > 0);
   const bytes = (level: 'dramBytes' | 'l2Bytes'): number | undefined =>
-    best.usage[level] === undefined
-      ? undefined
-      : Math.round(middle(ends.map(({ usage }) => usage[level] ?? 0)));
+    best.usage[level] === undefined ? undefined : Math.round(between(best.usage[level], worst.usage[level]));
+  const colliding = collidingSeconds(gpu, simulation?.accesses ?? []);
   const time = defined<Time>({
     seconds,
     bottleneck: maxBy(terms, ([, time]) => time)[0],
     terms: Object.fromEntries(terms.sort((a, b) => b[1] - a[1])),
     dramBytes: bytes('dramBytes'),
     l2Bytes: bytes('l2Bytes'),
-    ...(ends.length > 1 && { best: best.seconds, worst: worst.seconds }),
+    ...(ends.length > 1 && { best: best.seconds, worst: Math.max(worst.seconds, colliding) }),
     assumptions: assumptionsOf(launch, best.usage),
     caveats: caveatsFor(launch),
   });
@@ -76,9 +79,7 @@ export function estimateTime(launch: Launch): Estimate {
     unevenness: best.waitsForLongestBlock ? best.usage.unevenness : undefined,
     canPrice: (remedy) => canPrice(launch, remedy),
     secondsWith: (remedy) =>
-      remedy.kind === 'even-grid'
-        ? seconds - (time.terms.tail ?? 0)
-        : middle(runs(remedy).map((end) => end.seconds)),
+      remedy.kind === 'even-grid' ? seconds - (time.terms.tail ?? 0) : middle(runs(remedy)),
   };
 }
 
@@ -89,9 +90,9 @@ function canPrice({ kernel, simulation }: Launch, { kind }: Remedy): boolean {
   return kind !== 'kernel' || Boolean(kernel.grid && kernel.block);
 }
 
-/** The geometric mean is off by the same factor from either end. It would hide an end when the other is 0. */
-function middle([best, worst = best]: number[]): number {
-  return best === worst ? best : best > 0 && worst > 0 ? Math.sqrt(best * worst) : (best + worst) / 2;
+/** The geometric mean is off by the same factor from either end. */
+function middle(ends: Run[]): number {
+  return ends.length > 1 ? Math.sqrt(ends[0].seconds * ends[1].seconds) : ends[0].seconds;
 }
 
 function caveatsFor({ gpu, kernel, work, simulation }: Launch): Caveat[] | undefined {

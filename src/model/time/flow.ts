@@ -14,6 +14,8 @@ export interface Flow {
   l2WriteLoss: number;
   dramRead: number;
   dramWritten: number;
+  /** The bytes that DRAM could have moved in the time that it loses on random addresses. */
+  dramLoss: number;
   /** Cycles of the most contended line. */
   atomicCycles: number;
 }
@@ -26,6 +28,7 @@ export const NO_FLOW: Readonly<Flow> = {
   l2WriteLoss: 0,
   dramRead: 0,
   dramWritten: 0,
+  dramLoss: 0,
   atomicCycles: 0,
 };
 
@@ -67,7 +70,7 @@ export function memoryTerms(gpu: TimedGpu, flow: Flow): { perSm: Terms; shared: 
     shared: {
       // Reads and writes travel on separate wires, but meet in the slices.
       l2: Math.hypot(read / l2BytesPerClock, written / l2WriteBytesPerClock) / clocks,
-      dram: dramBytes / (gpu.memory.bandwidth * dramShare),
+      dram: (dramBytes + flow.dramLoss) / (gpu.memory.bandwidth * dramShare),
       atomics: atomicCycles / gpu.clock,
     },
   };

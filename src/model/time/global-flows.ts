@@ -4,6 +4,7 @@ import { l2MissShare } from './caches.js';
 import { granulesOf, NO_FLOW } from './flow.js';
 import { bytesOf, collisionsOf, type Priced, type Pricing } from './pricing.js';
 import { LINES_PER_CLOCK } from './request-shape.js';
+import type { TimedGpu } from './time.js';
 
 /** The `same_float_atomic_cycles` probe: a line takes one sector at a time, and one lane for each address. */
 const ATOMIC_CYCLES = { perCollision: 3.5, perSector: 1.25 };
@@ -12,6 +13,8 @@ const LEAST_SECTORS_PER_LINE = 1.75;
 /** The `l2_load_same_data_cycles` probe: L2 serves lines this much faster when many SMs want the same ones. */
 const SHARED_READ_SPEEDUP = 1.6;
 const DRAM_BURST = 64;
+/** The `random_loads` and `random_stores` probes: a burst at a random address takes as long as this many in a stream. */
+const RANDOM_BURSTS = 2;
 
 /** One access's requests over the whole launch. */
 interface Requests {
@@ -110,6 +113,16 @@ function unplacedBytes({ bytes, lines, scattered }: Requests): number {
   return scattered ? Math.max(bytes, lines * DRAM_BURST) : bytes;
 }
 
+function randomLoss({ scattered }: Requests, dramBytes: number): number {
+  return scattered ? (RANDOM_BURSTS - 1) * dramBytes : 0;
+}
+
+/** The seconds that the atomics which data aims would take if they all met at one address. */
+export function collidingSeconds({ clock }: TimedGpu, accesses: readonly Access[]): number {
+  const atomics = accesses.filter(({ space, op }) => space === 'global' && op === 'atomic');
+  return (sum(atomics, ({ worst }) => worst?.sectors ?? 0) * ATOMIC_CYCLES.perCollision) / clock;
+}
+
 /** How often the array comes from DRAM. Sweeps that run at the same time count as one. */
 function passesOver(
   { array = '' }: Access,
@@ -127,9 +140,11 @@ function loadFlow(requests: Requests, { footprint, fromDram, partOf }: ArrayUse,
   const { sector, line } = granulesOf(gpu);
   const uncached = pricing.uncached?.has(access);
   const readers = footprint?.readBytes ? footprint.blockReadBytes / footprint.readBytes : 1;
-  // A small array that block after block reads stays in L1.
-  const resident =
-    footprint && footprint.readBytes < caches.l1Bytes / 2 && readers > 2 * gpu.smCount && !uncached;
+  // A small array that block after block reads stays in L1. At best, data aims a load at such an array.
+  const small = footprint
+    ? footprint.readBytes < caches.l1Bytes / 2 && readers > 2 * gpu.smCount
+    : access.worst !== undefined && pricing.outlook === 'best';
+  const resident = small && !uncached;
   const passes = footprint ? Math.min(readers, passesOver(access, footprint, pricing)) : 1;
   const distinct = footprint ? Math.min(bytes, partOf(footprint.blockReadBytes, requests)) : bytes;
   const l2Read = uncached
@@ -139,6 +154,12 @@ function loadFlow(requests: Requests, { footprint, fromDram, partOf }: ArrayUse,
       : (reused === undefined ? distinct : bytes - reused) + lostByL1;
   const scatter = bytes && (lines * LEAST_SECTORS_PER_LINE * sector) / bytes;
   const sharing = 1 - (1 - 1 / readers) * (1 - 1 / SHARED_READ_SPEEDUP);
+  const touched = footprint
+    ? passes * partOf(footprint.readBurstBytes, requests)
+    : small
+      ? 0
+      : unplacedBytes(requests);
+  const dramRead = fromDram * (touched + lostByL2 / readers);
   return {
     ...NO_FLOW,
     wavefronts: uncached
@@ -146,10 +167,8 @@ function loadFlow(requests: Requests, { footprint, fromDram, partOf }: ArrayUse,
       : requests.wavefronts + l2Read / line,
     l2Read,
     l2ReadLoss: l2Read * (Math.max(scatter, sharing) - 1),
-    dramRead:
-      fromDram *
-      ((footprint ? passes * partOf(footprint.readBurstBytes, requests) : unplacedBytes(requests)) +
-        lostByL2 / readers),
+    dramRead,
+    dramLoss: randomLoss(requests, dramRead),
     // Only the first reader of a line misses, but those that run beside it wait too.
     firstMisses: { l1: resident ? 0 : 1, l2: fromDram / Math.sqrt(readers / passes) },
   };
@@ -179,6 +198,7 @@ function storeFlow(
     l2WriteLoss: (atomic ? lines : partialLines) * sector,
     dramRead: rewritten + (atomic || gappy || scattered ? written : 0),
     dramWritten: rewritten + written,
+    dramLoss: randomLoss(requests, 2 * written),
     atomicCycles:
       atomic && footprint?.writtenBytes ? (lines * perLine) / Math.ceil(footprint.writtenBytes / line) : 0,
     firstMisses: { l1: 1, l2: 0 },

@@ -32,7 +32,7 @@ export interface Time {
   /** The traffic that is left after reuse in the caches. */
   dramBytes?: number;
   l2Bytes?: number;
-  /** Where addresses depend on data. `seconds` is then their geometric mean. */
+  /** Where addresses depend on data. `seconds` then lies between them. */
   best?: number;
   worst?: number;
   /** The kernel is near its roofline, and no fault costs much. */

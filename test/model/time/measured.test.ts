@@ -1,8 +1,12 @@
+import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { kernelSections } from '../../../scripts/accuracy/kernel-sections.js';
 import { type KernelTrial, kernelErrors, kernelTrials } from '../../../scripts/accuracy/kernels.js';
 
 let reference: KernelTrial[];
+let heldOut: KernelTrial[];
 beforeAll(() => void (reference = kernelTrials('reference')));
+beforeAll(() => void (heldOut = kernelTrials('held-out')));
 
 function trial(name: string, gpu = 'h100'): KernelTrial {
   const found = reference.find((each) => each.result.kernel.name === name && each.gpu === gpu);
@@ -32,7 +36,6 @@ describe('the error against measured times', () => {
   });
 
   it('is held on the launches that the model was not fitted to', () => {
-    const heldOut = kernelTrials('held-out');
     for (const gpu of ['h100', 'h200']) {
       const { count, median, p90 } = kernelErrors(on(gpu, heldOut));
       expect(count).toBe(45);
@@ -41,8 +44,24 @@ describe('the error against measured times', () => {
     }
   });
 
-  it('has a range around a launch whose addresses depend on data', () => {
-    const { result, measured } = trial('histogram/n64M');
+  it('is what the accuracy page says of these sets, with a cause for each bad case', () => {
+    const linesOf = (text: string): string[] => text.split('\n').map((line) => line.replace(/ +|-{3,}/g, ''));
+    const page = readFileSync(new URL('../../../docs/accuracy.md', import.meta.url), 'utf8');
+    const written = linesOf(page);
+    const now = linesOf(kernelSections([...reference, ...heldOut], 'images/accuracy.svg'));
+    expect(
+      now.filter((line) => !written.includes(line)),
+      'run "npm run accuracy"',
+    ).toEqual([]);
+    expect(page).not.toContain('Not looked into');
+  });
+
+  it.each([
+    ['histogram/n64M', 'h100'],
+    ['gather/n32M', 'h100'],
+    ['gather/n32M', 'h200'],
+  ])('has a range around %s on %s, whose addresses depend on data', (name, gpu) => {
+    const { result, measured } = trial(name, gpu);
     expect(result.time?.caveats).toContain('data-dependent');
     expect(result.time?.best).toBeLessThan(1.2 * measured);
     expect(result.time?.worst).toBeGreaterThan(measured);
