@@ -31,19 +31,27 @@ const BLOCKS_LISTED = 4096;
 const FEWEST_BLOCKS = 8;
 /** A grid that takes no more warp instructions than this is run whole. */
 const SMALL_GRID = 50_000;
+/** So is one of up to this many, once its blocks are seen to follow no rule. */
+const IRREGULAR_GRID = 11_000_000;
 /** What starting and recording a block costs, in warp instructions. */
 const BLOCK_OVERHEAD = 500;
 
-class BlocksDiffer extends Error {}
+/** The sample is too small for this grid. Without an effort, all blocks run. */
+class StartAgain extends Error {
+  constructor(readonly effort?: Effort) {
+    super();
+  }
+}
 
 /** Runs a kernel's PTX with its grid, block and arguments. */
 export function executeLaunch(kernel: Kernel, gpu: Gpu, { exact, progress }: ExecuteOptions = {}): Execution {
-  if (exact) return execute(kernel, gpu, undefined, progress);
-  try {
-    return execute(kernel, gpu, GLANCE, progress);
-  } catch (error) {
-    if (!(error instanceof BlocksDiffer)) throw error;
-    return execute(kernel, gpu, STUDY, progress);
+  for (let effort = exact ? undefined : GLANCE; ;) {
+    try {
+      return execute(kernel, gpu, effort, progress);
+    } catch (error) {
+      if (!(error instanceof StartAgain)) throw error;
+      effort = error.effort;
+    }
   }
 }
 
@@ -63,10 +71,13 @@ function execute(kernel: Kernel, gpu: Gpu, effort: Effort | undefined, progress?
     recorder.counts.set(code.counters.values, firstCounter);
     if (effort !== GLANCE) return;
     const first = (firstCounts ??= recorder.counts.slice());
-    if (recorder.counts.some((count, i) => count !== (first[i] ?? 0))) throw new BlocksDiffer();
+    if (recorder.counts.some((count, i) => count !== (first[i] ?? 0))) throw new StartAgain(STUDY);
   };
   const sampling = recorder.runGrid(grid, runBlock, {
     limit: effort ? () => sampleSize(effort, grid, blocks) : Infinity,
+    onIrregular: () => {
+      if (blockCost(blocks) * volume(grid) <= IRREGULAR_GRID) throw new StartAgain();
+    },
     progress:
       progress && ((done, total) => progress(`Running ${withoutParameters(kernel.name)}`, done, total)),
   });
@@ -80,8 +91,12 @@ function execute(kernel: Kernel, gpu: Gpu, effort: Effort | undefined, progress?
   });
 }
 
+function blockCost(ran: Execution['blocks']): number {
+  return sum(ran, (block) => block.warpInstructions) / ran.length + BLOCK_OVERHEAD;
+}
+
 function sampleSize(effort: Effort, grid: Dim3, ran: Execution['blocks']): number {
-  const cost = sum(ran, (block) => block.warpInstructions) / ran.length + BLOCK_OVERHEAD;
+  const cost = blockCost(ran);
   const blocks = volume(grid);
   if (cost * blocks <= SMALL_GRID) return blocks;
   const axes = grid.filter((extent) => extent > 1).length;

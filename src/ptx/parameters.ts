@@ -1,4 +1,5 @@
 import type { Kernel } from '../kernel/kernel.js';
+import { withoutParameters } from '../kernel/name.js';
 import { plural } from '../language/format.js';
 import type { Variable } from './parse/syntax.js';
 import { addressOf, itemsOf, type Operation } from './program/operation.js';
@@ -59,7 +60,7 @@ function* namedLoads(
 /** The parameter list, as a hint: `args: [ptr, ptr, u32]`. */
 export function describeParameters({ name }: Kernel, parameters: Parameter[]): string {
   if (parameters.length === 0) return 'it has no parameters, so leave args out';
-  const signature = /\((.+)\)$/.exec(name)?.[1];
+  const signature = name.endsWith(')') && name.slice(withoutParameters(name).length + 1, -1);
   const list = parameters.map(describeParameter).join(',');
   const structures = parameters.some(({ variable }) => variable.isArray);
   return [

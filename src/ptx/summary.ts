@@ -6,7 +6,7 @@ import { adviseCoalescing } from '../warp/advice.js';
 import { footprintOf } from '../warp/footprint.js';
 import { layoutsFromAddresses } from '../warp/layout.js';
 import type { Recorder } from '../warp/recorder.js';
-import type { Access, Branch, Divergence, Footprint, Sampling } from '../warp/simulation.js';
+import type { Access, Branch, Divergence, Footprint, LayoutFix, Sampling } from '../warp/simulation.js';
 import { countsOf, type Issued, workOf } from './counts.js';
 import type { Execution, Unmodelled } from './execution.js';
 import type { Code } from './machine/compile.js';
@@ -14,6 +14,8 @@ import { ACTIVE_LANES, DOUBTFUL_LANES, DOUBTFUL_WARPS, WARPS } from './machine/c
 import { LANES } from './machine/store.js';
 import type { Operation } from './program/operation.js';
 import type { Tallies } from './tallies.js';
+
+const TRITON_ARRAY = 'global_smem';
 
 /** A launch that has run. */
 export interface Run {
@@ -61,7 +63,7 @@ export function summarise(run: Run): Execution {
   );
   return defined({
     accesses: accesses.toSorted(inSourceOrder),
-    layouts: layoutsFromAddresses(assembled.map(({ tally }) => tally)),
+    layouts: layoutsFromAddresses(assembled.map(({ tally }) => tally)).map(withinReach),
     divergence,
     footprint: withCaveats(footprintOf([recorder]), inexact),
     work: workOf(executed),
@@ -127,6 +129,20 @@ function divergenceOf(
     activeShare: Math.min(1, total(ACTIVE_LANES) / (lanesPerWarp * total(WARPS)) || 1),
     branches: branches.toSorted(inSourceOrder),
     caveats: caveatsOf(...inexact, isDoubtful && 'data-dependent'),
+  });
+}
+
+/** Triton has no way to say how shared memory is laid out. */
+function withinReach(layout: LayoutFix): LayoutFix {
+  if (layout.array !== TRITON_ARRAY) return layout;
+  return defined({
+    ...layout,
+    kind: 'none',
+    description: 'Triton chooses this layout, from the block sizes and num_warps',
+    code: [],
+    extraBytes: 0,
+    wavefronts: layout.wavefrontsBefore,
+    alternative: undefined,
   });
 }
 

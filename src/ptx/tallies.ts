@@ -91,6 +91,7 @@ export class Tallies implements Meter {
         base,
         arrayBytes: bytes,
         elementBytes,
+        rowBytes: shape.rowBytes,
         countOnly: !assembled || undefined,
         ...place,
       };

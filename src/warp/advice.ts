@@ -5,6 +5,7 @@ import { fieldsOf, LARGEST_STRUCTURE } from './pattern.js';
 import type { Access, Pattern } from './simulation.js';
 
 const WIDEST_ACCESS = 16;
+const SECTOR_BYTES = 32;
 
 /** Recognises arrays of structures, and says what would coalesce each global access that wastes sectors. */
 export function adviseCoalescing(accesses: readonly Access[], block: Dim3): Access[] {
@@ -51,8 +52,10 @@ function fixFor(access: Access, pattern: Pattern, siblings: Access[], block: Dim
     return `Start each warp's addresses on a sector boundary: pad the rows of ${array}, or shift the index.`;
   if (kind === 'scattered')
     return sentence(['order the work so that neighbouring lanes use neighbouring addresses', staging]);
-  if (block[0] < 8 && volume(block) > block[0] && rowsAreContiguous(access))
+  if (rowsAreContiguous(access) && block[0] * width < SECTOR_BYTES && volume(block) > block[0])
     return `Make the block wider than ${block[0]} along x, so that each row of lanes fills whole sectors.`;
+  if (rowsAreContiguous(access) && Math.abs(strideBytes) > LARGEST_STRUCTURE)
+    return sentence(['give more neighbouring lanes to each row, so that they fill whole sectors', staging]);
   if (Math.abs(strideBytes) > LARGEST_STRUCTURE)
     return sentence([`give consecutive values of threadIdx.x consecutive elements of ${array}`, staging]);
   return sentence([

@@ -81,11 +81,15 @@ export class LayoutSearch {
     this.usedBytes = this.trials.reduce((end, { lanes }) => Math.max(end, ...lanes.addresses), 0) + widest;
   }
 
-  /** Row lengths to try when none is declared: the steps between conflicting lanes, then powers of two. */
+  /** Row lengths to try when none is declared: the steps between conflicting lanes or runs of lanes, then powers of two. */
   likelyRows(): number[] {
     const steps = this.trials.slice(0, 64).flatMap(({ lanes, excess }) => {
-      const step = usualStep(unique(toAddressList(lanes, this.warpSize).filter((at) => at !== null)));
-      return excess > 0 && step ? Math.abs(step) : [];
+      if (excess === 0) return [];
+      const addresses = unique(toAddressList(lanes, this.warpSize).filter((at) => at !== null));
+      const step = usualStep(addresses);
+      // A warp that is wider than its block has a piece of each of several rows.
+      const pieces = addresses.filter((at, i) => at - addresses[i - 1] !== step);
+      return [step, usualStep(pieces)].flatMap((bytes) => (bytes ? Math.abs(bytes) : []));
     });
     const long = unique(steps).filter((step) => 2 * step >= this.bankRowBytes);
     return unique([...long.slice(0, 4), ...this.doublings(this.bankRowBytes)]);
@@ -102,7 +106,7 @@ export class LayoutSearch {
     const paddings: Padding[] = [];
     if (rowBytes % this.unit !== 0) return paddings;
     for (let padBytes = step; padBytes <= Math.max(this.bankRowBytes, 4 * step); padBytes += step)
-      if (padBytes % this.unit === 0 && padBytes <= rowBytes)
+      if (padBytes % this.unit === 0 && padBytes <= 2 * rowBytes)
         paddings.push({ kind: 'padding', rowBytes, padBytes });
     return paddings;
   }

@@ -39,7 +39,8 @@ export function layoutsFromAddresses(tallies: readonly Tally[]): LayoutFix[] {
         Math.ceil(((before.wavefronts - before.idealWavefronts) * excess) / search.excess - 1e-6),
       ...defined({ caveats: caveatsOf(...(before.caveats ?? []), !complete && 'sampled') }),
     });
-    const [padding, swizzle] = bestForFlatArray(search);
+    const rowBytes = group.find(({ site }) => site.rowBytes)?.site.rowBytes;
+    const [padding, swizzle] = rowBytes ? [search.best(search.paddings(rowBytes))] : bestForFlatArray(search);
     return chosen(before, padding && fixOf(padding), swizzle && fixOf(swizzle));
   });
 }

@@ -16,6 +16,8 @@ export interface GridOptions {
   /** About the most blocks to run. A function is asked after three blocks, and again for each row. */
   limit: number | (() => number);
   progress?: (done: number, total: number) => void;
+  /** Told when the blocks along an axis follow no rule, so that a sample may miss some kinds of them. */
+  onIrregular?: () => void;
 }
 
 /** What a part of the launch adds: its counters, and the bytes that each global tally touched. */
@@ -54,6 +56,7 @@ export class Recorder {
   >();
   private touched: Region[][] = [];
   private axesSampled = 0;
+  private onIrregular?: () => void;
 
   constructor(
     readonly rules: WarpRules,
@@ -90,8 +93,9 @@ export class Recorder {
   runGrid(
     grid: Dim3,
     runBlock: (block: Dim3) => void,
-    { limit, progress }: GridOptions,
+    { limit, progress, onIrregular }: GridOptions,
   ): Sampling | undefined {
+    this.onIrregular = onIrregular;
     const blocks = volume(grid);
     let blocksRun = 0;
     let planned = blocks;
@@ -140,6 +144,7 @@ export class Recorder {
       limit,
       (index) => partAt(index).counts,
       this.axesSampled++,
+      this.onIrregular,
     );
     for (const [index, weight] of weights) this.add({ counts: partAt(index).counts, touched: [] }, weight);
     this.sampled ||= parts.size < extent;

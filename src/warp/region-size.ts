@@ -5,6 +5,9 @@ import { compacted, endOf, type Extent, joinRuns, type Region } from './region.j
 const BURST_BYTES = 64;
 /** Regions that one count may look at before it settles for an upper bound. */
 const EFFORT = 300_000;
+/** The granules, and the runs, that it may then mark one by one. A run counts once more for each `MARK_BYTES`. */
+const MOST_MARKED = 2 ** 23;
+const MARK_BYTES = 16_384;
 
 export interface Size {
   extent: Extent;
@@ -40,8 +43,31 @@ class GranuleCounter {
 
   private filled(regions: Region[]): number {
     if (regions.length === 0) return 0;
-    const [from, to] = spanOf(regions);
-    return this.within(regions, roundDown(from, this.granule), roundUp(to, this.granule));
+    const [start, end] = spanOf(regions);
+    const [from, to] = [roundDown(start, this.granule), roundUp(end, this.granule)];
+    const { effort } = this;
+    const bytes = this.within(regions, from, to);
+    if (this.effort > 0 || (to - from) / this.granule > MOST_MARKED) return bytes;
+    const marks = sum(regions, (region) => runsIn(region, from, to) * (1 + region.length / MARK_BYTES));
+    if (marks > MOST_MARKED) return bytes;
+    this.effort = effort;
+    return this.marked(regions, from, to);
+  }
+
+  /** Many regions that overlap without a rule, as those of a triangle do, are counted granule by granule. */
+  private marked(regions: Region[], from: number, to: number): number {
+    const { granule } = this;
+    const touched = new Uint8Array((to - from) / granule);
+    for (const { start, length, axes } of regions) {
+      const mark = (at: number, axis: number): void => {
+        if (axis < 0) touched.fill(1, Math.floor(at / granule), Math.ceil((at + length) / granule));
+        else for (let i = 0; i < axes[axis].count; i++) mark(at + i * axes[axis].stride, axis - 1);
+      };
+      mark(start - from, axes.length - 1);
+    }
+    let count = 0;
+    for (let i = 0; i < touched.length; i++) count += touched[i];
+    return count * granule;
   }
 
   private within(all: Region[], from: number, to: number): number {

@@ -1,4 +1,4 @@
-import { sum } from '../language/arithmetic.js';
+import { maxBy, sum } from '../language/arithmetic.js';
 import type { Dim3 } from '../language/dims.js';
 
 /** The counters that one block, row of blocks or iteration adds. Missing entries are 0. */
@@ -20,6 +20,8 @@ const MOST_PROBES = 24;
 const ROOMY = 16;
 /** What a guard or two leave in a window. */
 const MOST_BENDS = 6;
+const BENDS_OF_A_GUARD = 4;
+const HALVINGS_PER_CHECK = 6;
 
 /** Divides a limit on points among nested axes, so that short axes run in full and leave more for the rest. */
 export function axisLimits(extents: readonly number[], limit: number): number[] {
@@ -43,13 +45,15 @@ export function axisLimits(extents: readonly number[], limit: number): number[] 
  * breaks are too many, as in a fractal, a stratified sample gives an estimate. One odd index that no probe hits
  * goes unseen, so every sampled total says that it is sampled.
  *
- * `countsAt` is called more than once for an index, and should remember its answers.
+ * `countsAt` is called more than once for an index, and should remember its answers. `onIrregular` is told when
+ * the counts turn out to follow no rule.
  */
 export function chooseIndices(
   extent: number,
   limit: number,
   countsAt: (index: number) => Counts,
   seed = 0,
+  onIrregular?: () => void,
 ): Choice {
   const probes = Math.min(MOST_PROBES, Math.max(1, Math.floor(limit / 8)));
   const first = [0, ...scattered(extent, probes), extent - 1];
@@ -76,8 +80,9 @@ export function chooseIndices(
   const affordable = limit >= ROOMY && extent <= 2 * limit;
   const weights =
     (explained || !affordable) &&
-    interpolated(extent, size, [...known, ...near, ...edges], limit / 2, countsAt);
+    interpolated(extent, size, [...known, ...near, ...edges], limit / 2, countsAt, onIrregular);
   if (weights) return { weights, period: size };
+  onIrregular?.();
   if (!affordable) return { weights: stratified(extent, limit, seed) };
   return { weights: new Map(Array.from({ length: extent }, (_, index) => [index, 1])), period: 1 };
 }
@@ -131,6 +136,7 @@ function interpolated(
   known: number[],
   budget: number,
   countsAt: (index: number) => Counts,
+  onIrregular?: () => void,
 ): Weights | undefined {
   const last = Math.floor(extent / period) - 1;
   const pointAt = (at: number): Point => ({ at, counts: totalOf(countsAt, at * period, period) });
@@ -138,14 +144,27 @@ function interpolated(
   const points = [...starts].sort((a, b) => a - b).map(pointAt);
 
   let steps = budget / period + (period > 32 ? 0 : 2 * Math.log2(last + 1)) + 4;
-  for (let open = openGaps(points); open.length > 0; open = openGaps(points)) {
+  let [halvings, checks] = [0, 0];
+  for (;;) {
+    const open = openGaps(points);
     const needed = sum(open, (i) => Math.log2(points[i + 1].at - points[i].at));
+    // Where there are many breaks, the ends of a gap may agree by chance, as the teeth of a saw do.
+    const gap =
+      open[0] ?? (checks < Math.floor(halvings / HALVINGS_PER_CHECK) ? widestGap(points) : undefined);
+    if (gap === undefined) break;
     if (steps-- <= 0 || (open.length > 2 && needed > steps)) return undefined;
-    const [from, to] = [points[open[0]].at, points[open[0] + 1].at];
+    const [from, to] = [points[gap].at, points[gap + 1].at];
     // Most breaks are at an edge, so look there before halving.
-    const at = to === last ? last - 1 : from === 0 ? 1 : Math.floor((from + to) / 2);
-    points.splice(open[0] + 1, 0, pointAt(at));
+    const halfway = to === last ? last - 1 : from === 0 ? 1 : Math.floor((from + to) / 2);
+    const at = open.length > 0 ? halfway : from + 1 + Math.floor(noise(last, checks++) * (to - from - 1));
+    if (open.length > 0) halvings++;
+    points.splice(gap + 1, 0, pointAt(at));
   }
+
+  const bends = points.filter(({ at }, i) => at > 2 && at < last - 2 && !isStraightAt(points, i));
+  // A bump between equal ends was found by luck, and others may not have been.
+  const endsAgree = same(points[0].counts, points[points.length - 1].counts);
+  if (bends.length > (endsAgree ? 0 : BENDS_OF_A_GUARD)) onIrregular?.();
 
   const weights: Weights = new Map();
   points.forEach(({ at }, i) => {
@@ -158,16 +177,23 @@ function interpolated(
 
 /** The points after which a break may hide: the next is no neighbour, differs, and continues no line. */
 function openGaps(points: Point[]): number[] {
-  const straightAt = (i: number): boolean => {
-    const [a, b, c] = [points[i - 1], points[i], points[i + 1]];
-    return a && c && sameSlope(a.counts, b.counts, b.at - a.at, b.counts, c.counts, c.at - b.at);
-  };
   const open: number[] = [];
   for (let i = 0; i + 1 < points.length; i++) {
     if (points[i + 1].at - points[i].at === 1 || same(points[i].counts, points[i + 1].counts)) continue;
-    if (!straightAt(i) && !straightAt(i + 1)) open.push(i);
+    if (!isStraightAt(points, i) && !isStraightAt(points, i + 1)) open.push(i);
   }
   return open;
+}
+
+function isStraightAt(points: Point[], i: number): boolean {
+  const [a, b, c] = [points[i - 1], points[i], points[i + 1]];
+  return a && c && sameSlope(a.counts, b.counts, b.at - a.at, b.counts, c.counts, c.at - b.at);
+}
+
+function widestGap(points: Point[]): number | undefined {
+  const width = (i: number): number => (points[i + 1]?.at ?? 0) - points[i].at;
+  const widest = maxBy([...points.keys()], width);
+  return width(widest) > 1 ? widest : undefined;
 }
 
 /** Both ends, and a mirrored pair from each stratum of the rest, which cancels any slope within it. */

@@ -26,6 +26,8 @@ export interface Site extends Pick<
   elementBytes?: number;
   /** The size of the array's elements, when the access is to one of their fields. */
   structBytes?: number;
+  /** The distance between rows, for an instruction that takes one. No layout but a longer row suits it. */
+  rowBytes?: number;
   /** Its requests are not kept for the layout search. */
   countOnly?: boolean;
 }
@@ -186,7 +188,7 @@ export class Tally {
   }
 
   access(): Access {
-    const { base, arrayBytes, elementBytes, structBytes, countOnly, ...named } = this.site;
+    const { base, arrayBytes, elementBytes, structBytes, rowBytes, countOnly, ...named } = this.site;
     const { recorder, counter } = this;
     const { request: worst, starts } = this.worst;
     const cost = this.asCost(this.total(COST), this.total(IDEAL));

@@ -100,6 +100,12 @@ test.each<[string, [number, bigint][], [number, bigint]]>([
   expect(evaluate(opcode, bits, operands)).toBe(expected);
 });
 
+test('a division by 0 has no known result', () => {
+  expect(shown(`div.u32 %r1, 64, tid; ${show('%r1')}`)).toEqual([
+    lanes((i) => (i ? Math.floor(64 / i) : 'unknown')),
+  ]);
+});
+
 test('a carry runs through add.cc and addc', () => {
   const rows = shown(`add.cc.u32 %r1, tid, -16; addc.u32 %r2, 7, 0; ${show('%r2')}
     sub.cc.u32 %r1, tid, 4; subc.u32 %r2, 7, 0; ${show('%r2')}`);

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { Argument } from '../../src/kernel/kernel.js';
+import type { Dim3 } from '../../src/language/dims.js';
 import { InputError } from '../../src/language/errors.js';
 import { executeLaunch } from '../../src/ptx/launch.js';
 import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
@@ -23,6 +24,23 @@ describe('sampling', () => {
     expect(execute(counted('mov.u32 %r2, block'), { grid: [900, 1, 1] }).counts.flopsFp32).toBe(
       (32 * 900 * 901) / 2,
     );
+  });
+
+  test('a saw whose teeth divide the grid is not taken for a line', () => {
+    const { counts } = execute(counted('and.b32 %r2, block, 1023; shr.u32 %r2, %r2, 7'), {
+      grid: [32768, 1, 1],
+    });
+    // Equally many blocks make 1 to 8 passes.
+    expect((counts.flopsFp32 as number) / (32 * 32768 * 4.5)).toBeCloseTo(1, 2);
+  });
+
+  test('a small grid with a band along its diagonal is run whole', () => {
+    const { counts, sampling } = execute(
+      `mov.u32 %r2, %ctaid.y; sub.u32 %r2, block, %r2; setp.gt.u32 %p1, %r2, 9; @%p1 ret;
+      setp.gt.u32 %p1, tid, %r2; @%p1 ret; add.f32 %r3, %r3, %r3;`,
+      { grid: [120, 110, 1] },
+    );
+    expect([counts.flopsFp32, sampling]).toEqual([110 * ((10 * 11) / 2), undefined]);
   });
 
   test('blocks without a pattern are estimated within 1%, and exact runs them all', () => {
@@ -128,6 +146,44 @@ describe('the report', () => {
 
   const module = (code: string) => `.version 8.7\n.target sm_90\n.address_size 64\n.entry k() {\n${code}\n}`;
   const analyze = 'analyze k.ptx --grid 1 --block 32 --gpu h100';
+
+  describe('advises what can be written', () => {
+    const ROW_AND_COLUMN = 'mov.u32 %r1, %tid.y; mov.u32 %r2, s;';
+    const tile = (name: string) => ({
+      before: `.shared .align 16 .b8 ${name}[4096];`,
+      block: [16, 16, 1] as Dim3,
+    });
+    const readRows = `${ROW_AND_COLUMN} mad.lo.u32 %r2, %r1, 80, %r2; mad.lo.u32 %r2, tid, 4, %r2; ld.shared.u32 %r3, [%r2];`;
+
+    test('longer rows for a tile that a warp reads two rows of', () => {
+      // Two runs of 16 words miss each other's banks if they are 16, 48 or 80 words apart.
+      expect(execute(readRows, tile('s')).layouts).toMatchObject([
+        { description: expect.stringContaining('48 elements of 4 B in place of 20'), wavefronts: 8 },
+      ]);
+    });
+
+    test('no code for the shared memory of Triton', () => {
+      const { layouts } = execute(readRows.replace(' s;', ' global_smem;'), tile('global_smem'));
+      expect(layouts).toMatchObject([{ kind: 'none', code: [], wavefronts: 16 }]);
+    });
+
+    test('only a longer stride for wmma', () => {
+      const [layout] = execute(
+        'wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%r1}, [s], 32;',
+        tile('s'),
+      ).layouts;
+      expect(layout.description).toContain('Pad each 64 B row by 16 B');
+      expect(layout.alternative).toBeUndefined();
+    });
+
+    test('a wider block where its rows are contiguous but short', () => {
+      const { accesses } = execute(
+        'mov.u32 %r1, %tid.y; mad.lo.u32 %r1, %r1, 1024, tid; mad.wide.u32 %rd1, %r1, 1, out; st.global.u8 [%rd1], 0;',
+        { block: [16, 16, 1] },
+      );
+      expect(accesses[0].fix).toContain('wider than 16');
+    });
+  });
 
   test('says what is not modelled, and where', () => {
     inFolder({ 'k.ptx': module('tcgen05.wait::st.sync.aligned;') });

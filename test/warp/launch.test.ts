@@ -109,6 +109,19 @@ describe('the size of a union of regions', () => {
       { seed: 2, numRuns: 400 },
     );
   });
+
+  test('many columns that overlap without a rule are counted exactly', () => {
+    const sectors = new Set<number>();
+    const regions = Array.from({ length: 3000 }, (_, i): Region => {
+      const [start, stride, count] = [4 * ((i * i) % 997) + 4000 * (i % 89), 4000, 20 + (i % 150)];
+      for (let row = 0; row < count; row++) sectors.add(Math.floor((start + row * stride) / 32));
+      return { start, length: 4, axes: [{ stride, count }] };
+    });
+    expect(sizeOf(regions, 32)).toMatchObject({
+      extent: [32 * sectors.size, expect.any(Number)],
+      exact: true,
+    });
+  });
 });
 
 /** One warp per block, which loads floats at the indices that each site gives for a lane. */

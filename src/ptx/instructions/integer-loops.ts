@@ -24,21 +24,20 @@ export const multiplyAdd: Lanewise = (v, d, a, b, c) => {
   for (let i = 0; i < 32; i++) v[d + i] = Math.imul(v[a + i], v[b + i]) + v[c + i];
 };
 
-/** PTX leaves division by 0 open. It gives all ones here. */
 export const divide: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] === 0 ? -1 : ((v[a + i] >>> 0) / (v[b + i] >>> 0)) | 0;
+  for (let i = 0; i < 32; i++) v[d + i] = ((v[a + i] >>> 0) / (v[b + i] >>> 0)) | 0;
 };
 
 export const divideSigned: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] === 0 ? -1 : (v[a + i] / v[b + i]) | 0;
+  for (let i = 0; i < 32; i++) v[d + i] = (v[a + i] / v[b + i]) | 0;
 };
 
 export const remainder: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] === 0 ? -1 : ((v[a + i] >>> 0) % (v[b + i] >>> 0)) | 0;
+  for (let i = 0; i < 32; i++) v[d + i] = ((v[a + i] >>> 0) % (v[b + i] >>> 0)) | 0;
 };
 
 export const remainderSigned: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] === 0 ? -1 : (v[a + i] % v[b + i]) | 0;
+  for (let i = 0; i < 32; i++) v[d + i] = (v[a + i] % v[b + i]) | 0;
 };
 
 export const and: Lanewise = (v, d, a, b) => {
@@ -155,7 +154,7 @@ export function divide64(wantsRemainder: boolean, slow: Lanewise): Lanewise {
       const x = v[a + HIGH + i] * 2 ** 32 + (v[a + i] >>> 0);
       const y = v[b + HIGH + i] * 2 ** 32 + (v[b + i] >>> 0);
       const quotient = Math.floor(x / y);
-      const result = y === 0 ? -1 : wantsRemainder ? x - quotient * y : quotient;
+      const result = wantsRemainder ? x - quotient * y : quotient;
       v[d + i] = result;
       v[d + HIGH + i] = Math.floor(result / 2 ** 32);
     }

@@ -34,14 +34,28 @@ export function decodeInteger(operation: Operation, context: Context): Step {
     return withCarry(operation, result, sources);
 
   const [loop, shape] = dedicatedLoop(operation) ?? [];
+  const slow = (): Lanewise => onBigInts(bigFunction(operation), types, result.words);
+  if (name === 'div' || name === 'rem')
+    return dividing(loop ?? loops.divide64(name === 'rem', slow()), result, sources, bits);
   if (loop) return computing(loop, result, sources, shape);
-  if (bits > 32) {
-    const slow = onBigInts(bigFunction(operation), types, result.words);
-    const isDivision = name === 'div' || name === 'rem';
-    return computing(isDivision ? loops.divide64(name === 'rem', slow) : slow, result, sources);
-  }
+  if (bits > 32) return computing(slow(), result, sources);
   const lanewise = onWords(wordFunction(operation) ?? unsupported());
   return computing(onExtended(lanewise, type, Math.min(sources.length, 2)), result, sources);
+}
+
+/** PTX leaves the result of a division by 0 open. */
+function dividing(lanewise: Lanewise, result: Slot, sources: Slot[], bits: number): Step {
+  const divide = computing(lanewise, result, sources);
+  const { at, index } = sources[1] ?? unsupported();
+  const [high, unused] = [bits > 32 ? at + LANES : at, Math.max(32 - bits, 0)];
+  return (warp, lanes) => {
+    const { values, unknown } = warp;
+    let byZero = 0;
+    for (let i = 0; i < 32; i++) if ((values[at + i] | values[high + i]) << unused === 0) byZero |= 1 << i;
+    byZero &= lanes & ~unknown[index];
+    divide(warp, lanes);
+    if (byZero !== 0) warp.forget(result, byZero);
+  };
 }
 
 function dedicatedLoop({ name, modifiers, type, bits }: Opcode): [Lanewise, Shape] | undefined {

@@ -67,7 +67,8 @@ function requesting(
   context: Context,
 ): Handler {
   const { op, width, matrices, starts, spotOf } = tiling;
-  const measure = measuring(operation, { op, width, matrices, counted, assembled: true }, context);
+  const shape: AccessShape = { op, width, matrices, counted, assembled: true };
+  const measure = measuring(operation, shape, context);
   const handle = both(op === 'store' ? overwriting(width, context) : undefined, measure);
   const rows = -1 >>> (LANES - (matrices ?? 4) * MATRIX_ROWS);
   let last: { pitch: number; pattern: Pattern } | undefined;
@@ -77,6 +78,7 @@ function requesting(
     const offsetOf = ([line, byte]: Spot): number => line * pitch + byte;
     if (last?.pitch !== pitch || !last.pattern.isKept) {
       const offsets = new Float64Array(LANES).map((_, lane) => offsetOf(spotOf(lane)));
+      shape.rowBytes = pitch;
       last = { pitch, pattern: context.patterns.of(offsets, rows | 0) };
     }
     const isStrideHidden = (warp.unknown[stride.index] & request.mask) !== 0;

@@ -10,6 +10,8 @@ export interface AccessShape {
   /** Bytes per lane. */
   width: number;
   matrices?: 1 | 2 | 4;
+  /** For `wmma`, the distance between the rows of its matrix. It is set when the instruction runs. */
+  rowBytes?: number;
   /** Whether the PTX has it as written, and whether the machine code has it. Joining sets these apart. */
   counted: boolean;
   assembled: boolean;
