@@ -18,6 +18,7 @@ const RUNS = [
   `occupancy ${KERNEL} --sweep block`,
   'occupancy --gpu h100 --registers 80',
   'occupancy --gpu h100 --block 256',
+  "analyze --gpu h100 --grid 1056 --block 32 --registers 32 --bytes 1GB --shared 'float s[64]' --load s[2*threadIdx.x]",
   'roofline --gpu 5090 --flops 1e9 --bytes 1e9 --all-peaks',
   "banks --gpu h100 --block 64 --shared 'float s[32]' --load s[threadIdx.x]",
   `check --config ${RELEASED}/1/gpuperf.yaml`,

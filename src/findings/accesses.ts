@@ -12,7 +12,7 @@ import {
   efficiency,
   ways,
 } from './access-words.js';
-import type { Facts, Rule } from './facts.js';
+import { executionOf, type Facts, type Rule } from './facts.js';
 import type { Draft } from './finding.js';
 import { pricedLayouts } from './layouts.js';
 
@@ -48,6 +48,7 @@ function bankConflicts(facts: Facts): Draft[] {
       message: `The ${describeAccess(lead)} has ${degree}: ${describeCost(best, 'wavefront')}.${assumption(lead)}`,
       fix: layoutAdvice(layout),
       location: lead.location,
+      about: lead,
       remedy: { kind: 'accesses', accesses, extraSmem: layout?.extraBytes },
     };
   });
@@ -66,6 +67,19 @@ function layoutAdvice(layout: LayoutFix | undefined): string {
   return `${description}: ${formatList(lines)}. ${describeOutcome(layout)}`;
 }
 
+const NEIGHBOUR_ADVICE =
+  'Another load of this array is aligned, so no shift aligns both. Take the neighbours from the next lane with a shuffle, or from a tile in shared memory.';
+
+/** As `in[i + 1]` is beside `in[i]` in a stencil. */
+function isNeighbour({ op, array, pattern }: Access, { simulation }: Facts): boolean {
+  const isAligned = (other: Access): boolean =>
+    other.op === op &&
+    other.array === array &&
+    other.pattern?.kind === 'contiguous' &&
+    other.sectors === other.idealSectors;
+  return op === 'load' && pattern?.kind === 'misaligned' && (simulation?.accesses.some(isAligned) ?? false);
+}
+
 function uncoalesced(facts: Facts): Draft[] {
   return wasteful(facts, 'global')
     .filter(({ best }) => best.ideal / best.cost < COALESCED)
@@ -76,8 +90,9 @@ function uncoalesced(facts: Facts): Draft[] {
         rule: 'uncoalesced',
         severity: best.ideal / best.cost < NEARLY_COALESCED ? 'warning' : 'note',
         message: `The ${describeAccess(lead)} is ${pattern}${dependsOnData ? 'at best ' : ''}${efficiency(best)} coalesced: ${cost}.${assumption(lead)}`,
-        fix: lead.fix,
+        fix: isNeighbour(lead, facts) ? NEIGHBOUR_ADVICE : lead.fix,
         location: lead.location,
+        about: lead,
         remedy: { kind: 'accesses', accesses },
       };
     });
@@ -101,6 +116,7 @@ function faults({ simulation }: Facts): Draft[] {
           message: `The ${describeAccess(lead)} is ${what} in ${who}: ${message}.`,
           fix,
           location: lead.location,
+          about: lead,
         };
       },
     ),
@@ -111,7 +127,8 @@ function describeBranch(branch: Branch): string {
   return /^(if|for) /.test(branch.label) ? quote(branch.label) : `the branch${atLine(branch)}`;
 }
 
-function divergence({ simulation, gpu }: Facts): Draft[] {
+function divergence(facts: Facts): Draft[] {
+  const { simulation } = facts;
   const splitting = simulation?.divergence?.branches.filter(
     ({ warps, divergentWarps = 0, activeShare = 1 }) =>
       divergentWarps > 0 && Math.max(divergentWarps / warps, 1 - activeShare) >= RARELY,
@@ -125,37 +142,55 @@ function divergence({ simulation, gpu }: Facts): Draft[] {
       rule: 'divergence',
       severity: divergentWarps / warps >= OFTEN ? 'warning' : 'note',
       message: `${capitalise(describeBranch(lead))} splits ${formatShare(divergentWarps / warps)} of the warps that reach it${lanes}.`,
-      fix: divergenceAdvice(lead, gpu.sm?.warpSize ?? 32),
+      fix: divergenceAdvice(lead, facts),
       location,
+      about: lead,
       remedy: { kind: 'branches', branches },
     };
   });
 }
 
-function divergenceAdvice({ label, activeShare = 1 }: Branch, warpSize: number): string {
-  if (label.startsWith('for '))
+function endsLoop(branch: Branch, facts: Facts): boolean {
+  const { index = 0, target = Infinity } =
+    executionOf(facts)?.executed.find((each) => each.branch === branch)?.instruction ?? {};
+  return branch.label.startsWith('for ') || target <= index;
+}
+
+function divergenceAdvice(branch: Branch, facts: Facts): string {
+  const { warps, divergentWarps = 0, activeShare = 1 } = branch;
+  const warpSize = facts.gpu.sm?.warpSize ?? 32;
+  if (endsLoop(branch, facts))
     return 'Give the lanes of a warp loops of the same length, or let the whole warp share each long one.';
   if (activeShare <= 1 / warpSize)
     return 'One lane works while the rest wait: keep that part short, or spread it over the warp.';
+  if (divergentWarps / warps < OFTEN)
+    return 'Few warps split, so shorten the part that only some of their lanes run.';
   return `Give the threads that take the same path neighbouring numbers, in runs of ${warpSize}.`;
+}
+
+/** Sorting would make atomics meet at one address. */
+function scatterAdvice({ op, space }: Access): string | undefined {
+  if (op !== 'atomic')
+    return 'If the data can be sorted or grouped, let neighbouring lanes use neighbouring addresses.';
+  return space === 'global'
+    ? 'If many go to the same few addresses, add them up in shared memory first.'
+    : undefined;
 }
 
 function dataDependent({ simulation }: Facts): Draft[] {
   const note = { rule: 'data-dependent', severity: 'note' } as const;
-  const accesses = totalsByLine(simulation?.accesses.filter(({ worst }) => worst) ?? []).map(
-    (total): Draft => {
+  const accesses = totalsByLine(simulation?.accesses.filter(({ worst }) => worst) ?? [])
+    .filter(({ best, worst }) => worst.cost > best.cost)
+    .map((total): Draft => {
       const { lead, worst } = total;
       return {
         ...note,
         message: `The ${describeAccess(lead)} depends on data: it takes ${describeRange(total, costNoun(lead))}.`,
-        fix:
-          worst.cost > 2 * worst.ideal
-            ? 'If the data can be sorted or grouped, let neighbouring lanes use neighbouring addresses.'
-            : undefined,
+        fix: worst.cost > 2 * worst.ideal ? scatterAdvice(lead) : undefined,
         location: lead.location,
+        about: lead,
       };
-    },
-  );
+    });
   const unknown = simulation?.divergence?.branches.filter(({ caveats }) =>
     caveats?.includes('data-dependent'),
   );
@@ -163,6 +198,7 @@ function dataDependent({ simulation }: Facts): Draft[] {
     ...note,
     message: `${capitalise(describeBranch(lead))} depends on data, so whether it splits a warp is unknown.`,
     location: lead.location,
+    about: lead,
   }));
   return [...accesses, ...branches];
 }

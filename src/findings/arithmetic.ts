@@ -1,17 +1,19 @@
 import type { Gpu } from '../gpu/gpu.js';
 import type { Work } from '../kernel/kernel.js';
 import { maxBy, sum } from '../language/arithmetic.js';
-import type { Dtype } from '../language/dtype.js';
+import { type Dtype, DTYPE_BITS } from '../language/dtype.js';
 import { formatFlopRate, formatNumber, formatSeconds } from '../language/format.js';
 import { findPeak, type Peak, peakName, type WorkKind } from '../model/peak.js';
-import { type Execution, isExecution } from '../ptx/execution.js';
-import type { Facts } from './facts.js';
+import type { Executed, Execution } from '../ptx/execution.js';
+import { executionOf, type Facts } from './facts.js';
 import type { Draft } from './finding.js';
 
 /** Data-centre GPUs run FP64 at a half or a third of the FP32 rate, and the others at 1/24 or less. */
 const SLOW_FP64 = 8;
 /** These fixes change the results, so they must save more than the others to be worth a note. */
 const WORTH_THE_PRECISION = 0.2;
+
+const LITERALS = 'Look for literals without an f (0.5 for 0.5f), and for exp or sqrt on doubles.';
 
 const NARROWER: Partial<Record<Dtype, Dtype>> = { fp64: 'fp32', fp32: 'fp16', tf32: 'bf16' };
 
@@ -38,12 +40,15 @@ function fp64Slowdown(gpu: Gpu, { peak }: Part): number {
   return peak.dtype === 'fp64' && peak.unit === 'vector' ? fp32 / peak.flopsPerSecond : 1;
 }
 
-function moved({ work }: Part, to: WorkKind): Draft['remedy'] {
-  return { kind: 'arithmetic', work, to };
+/** Code may compute in a wider type than it stores, as a literal without an f makes it. */
+function storesIn(dtype: Dtype, facts: Facts): boolean {
+  const moves = ({ instruction: { type }, accesses }: Executed): boolean =>
+    accesses.some(({ space }) => space === 'global') && Boolean(type?.endsWith(String(DTYPE_BITS[dtype])));
+  return executionOf(facts)?.executed.some(moves) ?? true;
 }
 
-function executionOf({ simulation }: Facts): Execution | undefined {
-  return simulation && isExecution(simulation) ? simulation : undefined;
+function moved({ work }: Part, to: WorkKind, facts: Facts): Draft['remedy'] {
+  return { kind: 'arithmetic', work, to, withData: storesIn(work.dtype, facts) };
 }
 
 export function slowFp64(facts: Facts): Draft[] {
@@ -56,9 +61,9 @@ export function slowFp64(facts: Facts): Draft[] {
       rule: 'slow-fp64',
       severity: 'warning',
       message: `${facts.gpu.name} runs FP64 at 1/${Math.round(fp64Slowdown(facts.gpu, part))} of its FP32 rate.`,
-      fix: 'Use float where it is precise enough. Look for literals without an f (0.5 for 0.5f), and for exp or sqrt on doubles.',
+      fix: `Use float where it is precise enough. ${LITERALS}`,
       location: inFp64.length > 0 ? maxBy(inFp64, ({ warps }) => warps).instruction.location : undefined,
-      remedy: moved(part, { dtype: 'fp32', unit: 'vector' }),
+      remedy: moved(part, { dtype: 'fp32', unit: 'vector' }, facts),
     },
   ];
 }
@@ -74,14 +79,16 @@ export function narrowerType(facts: Facts): Draft[] {
   const limits = estimate.time.bottleneck === (peak.unit === 'tensor' ? 'tensor' : peak.dtype);
   if (!narrower || narrower.flopsPerSecond <= peak.flopsPerSecond || (!limits && peak.dtype !== 'fp64'))
     return [];
+  const withData = storesIn(peak.dtype, facts);
+  const literals = peak.dtype === 'fp64' && !withData ? ` ${LITERALS}` : '';
   return [
     {
       rule: 'narrower-type',
       severity: 'note',
       onlyIfSaves: WORTH_THE_PRECISION,
-      message: `${dtype} has ${formatNumber(narrower.flopsPerSecond / peak.flopsPerSecond)} times the peak of ${peak.dtype} on ${gpu.name}, and half the bytes.`,
-      fix: `If the precision is enough, compute and store in ${dtype}${dtype === 'fp16' ? ', two at a time (half2)' : ''}.`,
-      remedy: moved(part, { dtype, unit: peak.unit }),
+      message: `${dtype} has ${formatNumber(narrower.flopsPerSecond / peak.flopsPerSecond)} times the peak of ${peak.dtype} on ${gpu.name}${withData ? ', and half the bytes' : ''}.`,
+      fix: `If the precision is enough, compute ${withData ? 'and store ' : ''}in ${dtype}${dtype === 'fp16' ? ', two at a time (half2)' : ''}.${literals}`,
+      remedy: moved(part, { dtype, unit: peak.unit }, facts),
     },
   ];
 }
@@ -119,7 +126,12 @@ export function tensorCores(facts: Facts): Draft[] {
   if (!execution) {
     const message = `If the arithmetic is a matrix product, tensor cores run it at ${rates}.`;
     return [
-      { ...note, message, onlyIfSaves: WORTH_THE_PRECISION, remedy: moved(part, { dtype, unit: 'tensor' }) },
+      {
+        ...note,
+        message,
+        onlyIfSaves: WORTH_THE_PRECISION,
+        remedy: moved(part, { dtype, unit: 'tensor' }, facts),
+      },
     ];
   }
   // That is another kernel, with other loads, so the model of this one cannot price it.

@@ -1,4 +1,4 @@
-import type { Bottleneck } from '../model/time/time.js';
+import { type Bottleneck, repeats, staysInL2 } from '../model/time/time.js';
 import type { Facts } from './facts.js';
 import type { Finding } from './finding.js';
 
@@ -14,14 +14,16 @@ export function isAtRoof(
   findings: readonly Finding[],
 ): boolean {
   if (!roofline || !estimate || estimate.time.caveats?.includes('partial')) return false;
-  if (OFF_THE_ROOF.includes(estimate.time.bottleneck)) return false;
+  const { bottleneck, l2Bytes } = estimate.time;
+  if (OFF_THE_ROOF.includes(bottleneck)) return false;
+  // The roof of data that stays in L2 is L2's bandwidth.
+  const inL2 = roofline.bound === 'memory' && staysInL2(estimate.time, kernel);
+  if (inL2 && (bottleneck !== 'l2' || repeats(l2Bytes, kernel))) return false;
   const seconds =
     kernel.measured ?? (simulation?.footprint && (estimate.time.worst ?? estimate.time.seconds));
   const onTensorCores = roofline.bound === 'compute' && roofline.peak.unit === 'tensor';
   const share = seconds ? roofline.minSeconds / seconds : 0;
   return (
-    share >= NEAR[onTensorCores ? 'tensor' : 'other'] &&
-    share <= 1 &&
-    findings.every(({ severity }) => severity === 'note')
+    share >= NEAR[onTensorCores ? 'tensor' : 'other'] && findings.every(({ severity }) => severity === 'note')
   );
 }

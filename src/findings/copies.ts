@@ -5,25 +5,24 @@ import type { Draft } from './finding.js';
 
 /** What the copies of one fault have in common. Anything else is only like itself. */
 function likenessOf(draft: Draft, ptxFile: string): string | Draft {
-  const { rule, remedy, location } = draft;
-  if (location?.file !== ptxFile) return draft;
-  if (remedy?.kind === 'branches') return rule;
-  if (remedy?.kind !== 'accesses') return draft;
-  const [{ op, array, width }] = remedy.accesses;
-  return `${rule} ${op} ${width} ${array}`;
+  const { rule, about, location } = draft;
+  if (!about || location?.file !== ptxFile) return draft;
+  return 'op' in about ? `${rule} ${about.op} ${about.width} ${about.array}` : rule;
 }
 
-function joined(remedies: Remedy[]): Remedy {
-  const [first] = remedies;
-  if (first.kind === 'accesses')
+function joined(remedies: Remedy[]): Remedy | undefined {
+  const first = remedies.at(0);
+  if (first?.kind === 'accesses')
     return {
       ...first,
       accesses: remedies.flatMap((each) => (each.kind === 'accesses' ? each.accesses : [])),
     };
-  return {
-    kind: 'branches',
-    branches: remedies.flatMap((each) => (each.kind === 'branches' ? each.branches : [])),
-  };
+  return (
+    first && {
+      kind: 'branches',
+      branches: remedies.flatMap((each) => (each.kind === 'branches' ? each.branches : [])),
+    }
+  );
 }
 
 /**
@@ -35,7 +34,7 @@ export function withoutCopies(drafts: readonly Draft[], ptxFile: string | undefi
   return [...groupBy(drafts, (draft) => likenessOf(draft, ptxFile)).values()].map(([lead, ...rest]) => {
     if (rest.length === 0) return lead;
     const others =
-      lead.remedy?.kind === 'accesses'
+      lead.about && 'op' in lead.about
         ? plural(rest.length, 'more access', 'more accesses') + ' to the same array'
         : plural(rest.length, 'more branch', 'more branches');
     return {

@@ -5,6 +5,7 @@ import type { Occupancy } from '../model/occupancy.js';
 import type { Roofline } from '../model/roofline.js';
 import type { Estimate } from '../model/time/estimate.js';
 import type { Waves } from '../model/waves.js';
+import { type Execution, isExecution } from '../ptx/execution.js';
 import type { Simulation } from '../warp/simulation.js';
 import type { Draft } from './finding.js';
 
@@ -23,6 +24,10 @@ export interface Facts {
   simulation?: Simulation;
   work?: Work[];
   estimate?: Estimate;
+}
+
+export function executionOf({ simulation }: Facts): Execution | undefined {
+  return simulation && isExecution(simulation) ? simulation : undefined;
 }
 
 /** A finding without a location gets the kernel's. */

@@ -1,5 +1,6 @@
 import type { Location } from '../language/errors.js';
 import type { Remedy } from '../model/time/remedy.js';
+import type { Access, Branch } from '../warp/simulation.js';
 
 /** Every rule, with what it looks for. The ids are stable. */
 export const RULES = {
@@ -46,6 +47,8 @@ export interface Finding {
 
 /** A finding before it is ranked. */
 export interface Draft extends Finding {
+  /** The access or branch that it names. */
+  about?: Access | Branch;
   remedy?: Remedy;
   /** For an offer and not a fault: the share of the estimate that it must save to be reported. */
   onlyIfSaves?: number;

@@ -1,5 +1,4 @@
 import { architectureOf } from '../gpu/catalog.js';
-import type { Kernel } from '../kernel/kernel.js';
 import { volume } from '../language/dims.js';
 import { capitalise, formatCount, formatSize, plural } from '../language/format.js';
 import { needsOf, type Obstacle, type Reason } from '../model/launch.js';
@@ -12,9 +11,9 @@ const CAUSES: Readonly<Record<Obstacle, (reason: Reason, gpu: string) => string>
   'launch-bounds': ({ needed, limit }) =>
     `a block has ${plural(needed, 'thread')}, and it was compiled for at most ${limit}`,
   'block-shape': ({ needed, limit, axis }, gpu) =>
-    `blockDim.${axis} is ${needed}, and ${gpu} allows ${limit}`,
+    `its blockDim.${axis} is ${needed}, and ${gpu} allows ${limit}`,
   'grid-shape': ({ needed, limit, axis }, gpu) =>
-    `gridDim.${axis} is ${formatCount(needed)}, and ${gpu} allows ${formatCount(limit)}`,
+    `its gridDim.${axis} is ${formatCount(needed)}, and ${gpu} allows ${formatCount(limit)}`,
   'registers-per-thread': ({ needed, limit }, gpu) =>
     `a thread has ${needed} registers, and ${gpu} allows ${limit}`,
   'registers-per-block': ({ needed, limit }, gpu) =>
@@ -31,7 +30,7 @@ const CAUSES: Readonly<Record<Obstacle, (reason: Reason, gpu: string) => string>
   'cluster-size': ({ needed, limit }, gpu) =>
     `a cluster has ${needed} blocks, and ${gpu} ${limit > 1 ? `allows ${limit}` : 'has no clusters'}`,
   'cluster-shape': ({ needed, limit, axis }) =>
-    `gridDim.${axis} is ${formatCount(needed)}, which is no multiple of the cluster's ${limit}`,
+    `its gridDim.${axis} is ${formatCount(needed)}, which is no multiple of the cluster's ${limit}`,
 };
 
 export function launchFailures({ gpu, kernel, occupancy }: Facts): Draft[] {
@@ -57,14 +56,16 @@ export function launchFailures({ gpu, kernel, occupancy }: Facts): Draft[] {
 }
 
 /** What Triton compiled, or what was seen running, has opted in already. */
-function hasOptedIn({ variant, measured, origin }: Kernel): boolean {
-  return Boolean(variant ?? measured ?? origin?.device);
+function hasOptedIn({ kernel: { variant, measured, origin }, simulation }: Facts): boolean {
+  const inTritonPtx = simulation?.accesses.some(({ array }) => array === 'global_smem');
+  return Boolean(variant ?? measured ?? origin?.device ?? inTritonPtx);
 }
 
-export function smemOptIns({ gpu, kernel, occupancy }: Facts): Draft[] {
+export function smemOptIns(facts: Facts): Draft[] {
+  const { gpu, kernel, occupancy } = facts;
   const { smem = 0 } = needsOf(kernel);
   const limit = gpu.sm?.shared.perBlock ?? Infinity;
-  if (smem <= limit || occupancy?.failure || hasOptedIn(kernel)) return [];
+  if (smem <= limit || occupancy?.failure || hasOptedIn(facts)) return [];
   const size = `${formatSize(smem)} of shared memory is above the default limit of ${formatSize(limit)}`;
   const asDynamic = (kernel.smem ?? 0) > limit;
   const dynamic = asDynamic ? smem : kernel.dynamicSmem;
@@ -78,10 +79,11 @@ export function smemOptIns({ gpu, kernel, occupancy }: Facts): Draft[] {
   ];
 }
 
-export function clusterOptIns({ gpu, kernel, occupancy }: Facts): Draft[] {
+export function clusterOptIns(facts: Facts): Draft[] {
+  const { gpu, kernel, occupancy } = facts;
   const { cluster } = kernel;
   const portable = gpu.sm?.cluster?.portable ?? Infinity;
-  if (!cluster || volume(cluster) <= portable || occupancy?.failure || hasOptedIn(kernel)) return [];
+  if (!cluster || volume(cluster) <= portable || occupancy?.failure || hasOptedIn(facts)) return [];
   const message = `A cluster of ${volume(cluster)} blocks is above the portable size of ${portable}, so it needs the opt-in.`;
   const fix =
     'Before the launch, call cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1).';

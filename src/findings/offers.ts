@@ -1,5 +1,7 @@
 /** What the rules that offer another launch have in common. */
 import { calibrationOf } from '../gpu/calibration.js';
+import { volume } from '../language/dims.js';
+import { type Waves, waves } from '../model/waves.js';
 import type { Facts } from './facts.js';
 
 /** Another launch is worth a finding only if it saves this share of the time. */
@@ -19,4 +21,17 @@ export function runningSeconds({ gpu, kernel: { measured } }: Facts): number | u
 
 export function leavesSmsIdle({ waves }: Facts): boolean {
   return waves !== undefined && waves.blocks < waves.sms * POOR_WAVE_EFFICIENCY;
+}
+
+/** The waves as the estimate has them, which takes unknown registers not to limit occupancy. */
+export function estimatedWaves({
+  gpu,
+  kernel,
+  waves: known,
+  occupancyAtMost,
+  estimate,
+}: Facts): Waves | undefined {
+  if (!known || known.slots || !occupancyAtMost || !estimate) return known;
+  const cluster = kernel.cluster && volume(kernel.cluster);
+  return waves({ ...gpu, smCount: known.sms }, known.blocks, occupancyAtMost.blocksPerSm, cluster);
 }

@@ -1,17 +1,21 @@
 import { calibrationOf } from '../gpu/calibration.js';
+import type { Kernel } from '../kernel/kernel.js';
 import { ceilDiv } from '../language/arithmetic.js';
 import { volume } from '../language/dims.js';
 import { formatSeconds, formatSize, plural } from '../language/format.js';
-import { warpsPerBlock } from '../model/residency.js';
+import { needsOf } from '../model/launch.js';
+import { blocksPerSm, warpsPerBlock } from '../model/residency.js';
+import { USUAL_BYTES_IN_FLIGHT } from '../model/time/descriptor-usage.js';
 import { describeChanges } from './changes.js';
-import type { Facts } from './facts.js';
+import { executionOf, type Facts } from './facts.js';
 import type { Draft } from './finding.js';
-import { leavesSmsIdle, OFFER, runningSeconds, WORTH_TRYING } from './offers.js';
+import { estimatedWaves, leavesSmsIdle, OFFER, runningSeconds, WORTH_TRYING } from './offers.js';
 
 /** Without an estimate, this stands in for the model. */
 const LOW_OCCUPANCY = 0.25;
 
 const USUAL_BLOCK = 256;
+const WIDEST_LOAD = 16;
 const WIDEST_BATCH = 64;
 
 /** More warps or loads in flight are offered only when latency alone takes this share of the time. */
@@ -38,28 +42,36 @@ export function launchOverhead(facts: Facts): Draft[] {
   ];
 }
 
+/** Without code or a stated figure, the verdict rests on an assumption. */
+function tooFew(facts: Facts): string {
+  const assumed = !executionOf(facts) && facts.kernel.bytesInFlight === undefined;
+  return `too few to hide latency${assumed ? ` if a thread keeps only ${formatSize(USUAL_BYTES_IN_FLIGHT)} in flight` : ''}`;
+}
+
+/** The grid leaves half of the slots empty, so making room for more blocks would not help. */
+function thinGrid(facts: Facts): Draft | undefined {
+  const { gpu, kernel, estimate } = facts;
+  const { blocks = 0, sms = 0, slots, blocksPerSm } = estimatedWaves(facts) ?? {};
+  if (!estimate || !gpu.sm || !kernel.block || !slots || !blocksPerSm || blocks > slots / 2) return undefined;
+  const each = warpsPerBlock(gpu.sm, volume(kernel.block));
+  return {
+    rule: 'low-occupancy',
+    ...OFFER,
+    message: `The grid gives most SMs only ${plural(Math.round(blocks / sms) * each, 'warp')} of the ${blocksPerSm * each} that fit, ${tooFew(facts)}.`,
+    fix: `If the work can be split, use ${plural(slots, 'block')}.`,
+    remedy: { kind: 'kernel', changes: { grid: [slots, 1, 1] } },
+  };
+}
+
 export function lowOccupancy(facts: Facts): Draft[] {
-  const { gpu, kernel, occupancy, waves } = facts;
+  const { kernel, occupancy } = facts;
   // Without a grid, the estimate only assumes that latency is hidden.
   const estimate = kernel.grid && facts.estimate;
-  if (!gpu.sm || !kernel.block || !occupancy || occupancy.failure) return [];
-  if (leavesSmsIdle(facts) || (estimate && hidesLatency(facts))) return [];
-  const { blocksPerSm, warpsPerSm, maxWarpsPerSm, next, ratio } = occupancy;
-  if (waves?.slots && waves.blocks <= waves.slots / 2 && estimate) {
-    const warps = Math.round(waves.blocks / waves.sms) * warpsPerBlock(gpu.sm, volume(kernel.block));
-    const message = `The grid gives most SMs only ${plural(warps, 'warp')} of the ${warpsPerSm} that fit, too few to hide latency.`;
-    const fix = `If the work can be split, use ${plural(waves.slots, 'block')}.`;
-    return [
-      {
-        rule: 'low-occupancy',
-        ...OFFER,
-        message,
-        fix,
-        remedy: { kind: 'kernel', changes: { grid: [waves.slots, 1, 1] } },
-      },
-    ];
-  }
-  if (!next || (!estimate && ratio > LOW_OCCUPANCY)) return [];
+  if (occupancy?.failure || leavesSmsIdle(facts) || (estimate && hidesLatency(facts))) return [];
+  const thin = thinGrid(facts);
+  if (thin) return [thin];
+  if (!occupancy?.next || (!estimate && occupancy.ratio > LOW_OCCUPANCY)) return [];
+  const { blocksPerSm, warpsPerSm, maxWarpsPerSm, next } = occupancy;
   const { smem, ...changes } = next.changes;
   const resident = `Only ${plural(warpsPerSm, 'warp')} of ${maxWarpsPerSm} ${warpsPerSm > 1 ? 'fit' : 'fits'} on an SM, in ${plural(blocksPerSm, 'block')}`;
   return [
@@ -68,7 +80,7 @@ export function lowOccupancy(facts: Facts): Draft[] {
       ...OFFER,
       severity: estimate ? 'warning' : 'note',
       message: estimate
-        ? `${resident}, too few to hide latency.`
+        ? `${resident}, ${tooFew(facts)}.`
         : `${resident}. That matters only if the kernel waits on latency.`,
       fix: `With ${describeChanges(next.changes, kernel)}, ${plural(next.blocksPerSm, 'block')} fit.`,
       remedy: {
@@ -79,15 +91,23 @@ export function lowOccupancy(facts: Facts): Draft[] {
   ];
 }
 
-export function tinyBlocks({ gpu, kernel, occupancy, waves, estimate }: Facts): Draft[] {
+export function tinyBlocks({ gpu, kernel, occupancy, occupancyAtMost, waves, estimate }: Facts): Draft[] {
   const { block, grid, measured, smem = 0, dynamicSmem = 0 } = kernel;
   if (!block || !grid || !waves || occupancy?.failure) return [];
   const [threads, blocks] = [volume(block), volume(grid)];
   const factor = Math.floor(USUAL_BLOCK / threads);
   const starting = blocks * calibrationOf(gpu).blockInterval;
   const startBound = starting >= 0.75 * (estimate?.time.seconds ?? measured ?? Infinity);
-  const capped = occupancy?.limiters.includes('blocks') && occupancy.ratio < 1;
+  const resident = occupancy ?? (estimate && occupancyAtMost);
+  const capped = resident?.limiters.includes('blocks') && resident.ratio < 1;
   if (factor < 2 || blocks / factor < waves.sms || !(startBound || capped)) return [];
+  const changes: Partial<Kernel> = {
+    block: [threads * factor, 1, 1],
+    grid: [ceilDiv(blocks, factor), 1, 1],
+    smem: smem * factor,
+    dynamicSmem: dynamicSmem * factor,
+  };
+  if (gpu.sm && blocksPerSm(gpu.sm, needsOf({ ...kernel, ...changes })) === 0) return [];
   return [
     {
       rule: 'tiny-blocks',
@@ -96,17 +116,18 @@ export function tinyBlocks({ gpu, kernel, occupancy, waves, estimate }: Facts): 
         ? `Starting ${plural(blocks, 'block')} of ${plural(threads, 'thread')} takes ${formatSeconds(starting)}, whatever they do.`
         : `Blocks of ${plural(threads, 'thread')} are too small to fill an SM.`,
       fix: `Use ${plural(ceilDiv(blocks, factor), 'block')} of ${threads * factor} threads${startBound ? ', or give each thread several elements' : ''}.`,
-      remedy: {
-        kind: 'kernel',
-        changes: {
-          block: [threads * factor, 1, 1],
-          grid: [ceilDiv(blocks, factor), 1, 1],
-          smem: smem * factor,
-          dynamicSmem: dynamicSmem * factor,
-        },
-      },
+      remedy: { kind: 'kernel', changes },
     },
   ];
+}
+
+/** Only loads that are narrow, and whose lanes lie side by side, can become vectors. */
+function widerLoads({ simulation }: Facts, wanted: number): string {
+  const loads = simulation?.accesses.filter(({ space, op }) => space === 'global' && op === 'load') ?? [];
+  const widens =
+    loads.length === 0 ||
+    loads.some(({ width, pattern }) => width < WIDEST_LOAD && pattern?.kind === 'contiguous');
+  return widens ? `use vector loads of ${formatSize(Math.min(wanted, WIDEST_LOAD))}, or ` : '';
 }
 
 /** Four times the bytes. A grid of many waves shrinks to match, since each thread then does four times the work. */
@@ -119,7 +140,7 @@ export function bytesInFlight(facts: Facts): Draft[] {
   const staged = (kernel.smem ?? 0) + (kernel.dynamicSmem ?? 0) >= volume(kernel.block ?? [1, 1, 1]) * 8;
   const how = staged
     ? 'load the next tile before working on this one (cp.async, or double buffering)'
-    : 'use wider loads (float4), or load several elements before using the first';
+    : `${widerLoads(facts, wanted)}load several elements before using the first`;
   return [
     {
       rule: 'bytes-in-flight',

@@ -1,4 +1,4 @@
-import { BOTTLENECKS } from '../model/time/time.js';
+import { BOTTLENECKS, isUnexplained } from '../model/time/time.js';
 import type { Estimate } from '../model/time/estimate.js';
 import type { Remedy } from '../model/time/remedy.js';
 import type { Facts } from './facts.js';
@@ -22,10 +22,11 @@ export function rank(drafts: readonly Draft[], facts: Facts): Finding[] {
     .toSorted((a, b) => Number(isOfPlace(a)) - Number(isOfPlace(b)))
     .slice(0, MOST_PRICED);
   return drafts
-    .flatMap(({ remedy, onlyIfSaves, ...finding }) => {
+    .flatMap(({ about, remedy, onlyIfSaves, ...finding }) => {
       if (!estimate || !remedy || !remedies.includes(remedy)) return finding;
       const saving = savingOf(remedy, estimate, facts);
       if (onlyIfSaves) return saving.share < onlyIfSaves ? [] : { ...finding, saving };
+      if (saving.share < WORTH_A_WARNING && isUnexplained(estimate.time, facts.kernel)) return finding;
       return judged({ ...finding, saving }, estimate, () => shareAfterOthers(remedy, remedies, estimate));
     })
     .sort(byImportance);

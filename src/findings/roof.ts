@@ -1,11 +1,24 @@
 import { formatSeconds } from '../language/format.js';
 import { peakName } from '../model/peak.js';
+import { staysInL2 } from '../model/time/time.js';
 import type { Facts } from './facts.js';
 import type { Draft } from './finding.js';
 
-export function aboveRoof({ kernel, roofline, bandwidth }: Facts): Draft[] {
+/** A time further below the estimate is more than a warm cache explains. */
+const LEAST_OF_ESTIMATE = 0.6;
+
+export function aboveRoof({ kernel, roofline, bandwidth, estimate }: Facts): Draft[] {
   const least = roofline?.minSeconds ?? bandwidth?.minSeconds;
   if (least === undefined || kernel.measured === undefined || kernel.measured >= least) return [];
+  if (
+    estimate &&
+    staysInL2(estimate.time, kernel) &&
+    kernel.measured >= LEAST_OF_ESTIMATE * estimate.time.seconds &&
+    kernel.measured >= (roofline?.computeSeconds ?? 0)
+  ) {
+    const message = `The measured ${formatSeconds(kernel.measured)} beats the cold-cache bound of ${formatSeconds(least)}, as data that stays in L2 allows.`;
+    return [{ rule: 'above-roof', severity: 'note', message }];
+  }
   const fix =
     roofline?.bound === 'compute'
       ? `Check the FLOPs, and that the kernel really runs at the ${peakName(roofline.peak)} peak (--dtype, --unit).`

@@ -3,7 +3,7 @@ import type { Facts } from './facts.js';
 import type { Draft } from './finding.js';
 
 export function spills({ gpu, kernel, occupancy }: Facts): Draft[] {
-  const { spillStores = 0, spillLoads = 0, vgprSpills = 0, registers = 0 } = kernel;
+  const { spillStores = 0, spillLoads = 0, vgprSpills = 0, registers } = kernel;
   if (spillStores + spillLoads + vgprSpills === 0) return [];
   const message =
     vgprSpills > 0
@@ -11,10 +11,12 @@ export function spills({ gpu, kernel, occupancy }: Facts): Draft[] {
       : `Registers spill: ${formatSize(spillStores)} of stores and ${formatSize(spillLoads)} of loads per thread.`;
   const room = occupancy?.headroom?.registers ?? 0;
   const fewer = 'keep fewer values live: unroll less, or give each thread a smaller tile';
+  const more = registers === undefined ? 'more' : `more than ${registers}`;
+  const free = registers !== undefined && room > registers ? ` (up to ${room} cost no block)` : '';
   const fix =
-    registers >= (gpu.sm?.registers.perThread ?? Infinity)
+    (registers ?? 0) >= (gpu.sm?.registers.perThread ?? Infinity)
       ? `A thread cannot have more registers, so ${fewer}.`
-      : `Allow more than ${registers} registers with __launch_bounds__${vgprSpills > 0 ? '' : ' or -maxrregcount'}${room > registers ? ` (up to ${room} cost no block)` : ''}, or ${fewer}.`;
+      : `Allow ${more} registers with __launch_bounds__${vgprSpills > 0 ? '' : ' or -maxrregcount'}${free}, or ${fewer}.`;
   const changes = { spillStores: 0, spillLoads: 0, vgprSpills: 0 };
   return [{ rule: 'register-spill', severity: 'warning', message, fix, remedy: { kind: 'kernel', changes } }];
 }

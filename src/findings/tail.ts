@@ -6,7 +6,14 @@ import { defined } from '../language/records.js';
 import type { WaveCount, Waves } from '../model/waves.js';
 import type { Facts } from './facts.js';
 import type { Draft } from './finding.js';
-import { leavesSmsIdle, OFFER, POOR_WAVE_EFFICIENCY, runningSeconds, WORTH_TRYING } from './offers.js';
+import {
+  estimatedWaves,
+  leavesSmsIdle,
+  OFFER,
+  POOR_WAVE_EFFICIENCY,
+  runningSeconds,
+  WORTH_TRYING,
+} from './offers.js';
 
 interface Cause extends Pick<Draft, 'message' | 'fix' | 'remedy'> {
   /** The share of the SMs' time that it leaves in use. */
@@ -83,7 +90,8 @@ function causeOf(facts: Facts, waves: Waves): Cause | undefined {
 }
 
 export function waveTail(facts: Facts): Draft[] {
-  const { kernel, waves, estimate } = facts;
+  const { kernel, estimate } = facts;
+  const waves = estimatedWaves(facts);
   const cause = waves && causeOf(facts, waves);
   if (!cause) return [];
   const { efficiency, ...words } = cause;

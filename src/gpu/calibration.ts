@@ -34,7 +34,7 @@ export interface Calibrated extends Calibration {
   calibrated: boolean;
 }
 
-/** Hopper's measurements, rounded towards the slower side. docs/calibration.md lists them. */
+/** Hopper's measurements, rounded towards the slower side but for the tensor shares. docs/calibration.md lists them. */
 const DEFAULTS: Calibration = {
   launchOverhead: 1.5e-6,
   blockInterval: 1e-9,
@@ -58,4 +58,23 @@ export function calibrationOf(gpu: Pick<Gpu, 'calibration'>): Calibrated {
   const known = completed.get(calibration) ?? { ...DEFAULTS, ...calibration, calibrated: true };
   completed.set(calibration, known);
   return known;
+}
+
+/** L2's bandwidth over DRAM's published one on H200, which has the lower ratio of the two measured GPUs. */
+const LEAST_L2_OVER_DRAM = { read: 1.7, write: 0.95 };
+
+/** Bytes per second. The defaults go by SMs, which would make L2 slower than DRAM on a GPU with few SMs for its memory. */
+export function l2Bandwidth(
+  gpu: Pick<Gpu, 'calibration'> & { smCount: number; clock: number; memory: { bandwidth: number } },
+): { read: number; write: number } {
+  const clocks = gpu.smCount * gpu.clock;
+  const rate = (field: 'l2BytesPerClock' | 'l2WriteBytesPerClock', least: number): number =>
+    Math.max(
+      calibrationOf(gpu)[field] * clocks,
+      gpu.calibration?.[field] === undefined ? least * gpu.memory.bandwidth : 0,
+    );
+  return {
+    read: rate('l2BytesPerClock', LEAST_L2_OVER_DRAM.read),
+    write: rate('l2WriteBytesPerClock', LEAST_L2_OVER_DRAM.write),
+  };
 }

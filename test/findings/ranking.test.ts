@@ -90,6 +90,11 @@ describe('ranking', () => {
 
   it.each([
     ['a conflict, without a grid', 'bank-conflict', { accesses: [{ load: 'tile[32 * threadIdx.x]' }] }],
+    [
+      'listed addresses',
+      'bank-conflict',
+      { grid: 1056, accesses: [{ load: [0, 128], space: 'shared', width: 4 }] },
+    ],
     ['a spill, without a grid', 'register-spill', { spillStores: 64 }],
     [
       'a branch, without instructions',

@@ -71,6 +71,7 @@ describe('every rule', () => {
 describe('an opt-in', () => {
   it.each([
     ['a portable cluster', `${FULL} --cluster 8`],
+    ["Triton's PTX", 'test/fixtures/timed/tuning.yaml --gpu h100 --kernel triton_matmul_128x128/n1024'],
     ['a kernel that was timed', `${FULL} --cluster 16 --dynamic-smem 64KiB --measured 1ms`],
   ])('is not asked of %s', (_, flags) => {
     expect(rules(flags).filter((rule) => rule.endsWith('opt-in'))).toEqual([]);

@@ -84,10 +84,13 @@ export function estimateTime(launch: Launch): Estimate {
 }
 
 /** A descriptor's estimate has no instructions to split, and needs the launch's shape to count accesses and threads. */
-function canPrice({ kernel, simulation }: Launch, { kind }: Remedy): boolean {
-  if (kind === 'branches') return simulation !== undefined && isExecution(simulation);
-  if (kind === 'accesses') return simulation !== undefined;
-  return kind !== 'kernel' || Boolean(kernel.grid && kernel.block);
+function canPrice({ kernel, simulation }: Launch, remedy: Remedy): boolean {
+  if (simulation && isExecution(simulation)) return true;
+  if (remedy.kind === 'branches') return false;
+  // One warp's listed addresses have no array, and nothing says how often they are used.
+  if (remedy.kind === 'accesses')
+    return simulation !== undefined && remedy.accesses.every(({ array }) => array);
+  return remedy.kind !== 'kernel' || Boolean(kernel.grid && kernel.block);
 }
 
 /** The geometric mean is off by the same factor from either end. */
@@ -147,7 +150,6 @@ function run(
     executed && simulation?.caveats?.includes('partial')
       ? completed(executed, described())
       : (executed ?? described());
-  const usage =
-    remedy?.kind === 'arithmetic' ? withOtherArithmetic(gpu, found, remedy.work, remedy.to) : found;
+  const usage = remedy?.kind === 'arithmetic' ? withOtherArithmetic(gpu, found, remedy) : found;
   return { ...totalOf(gpu, usage, placementOf(gpu, kernel)), usage };
 }

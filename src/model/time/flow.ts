@@ -1,4 +1,4 @@
-import { calibrationOf } from '../../gpu/calibration.js';
+import { calibrationOf, l2Bandwidth } from '../../gpu/calibration.js';
 import type { SectorRule } from '../../gpu/gpu.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import type { Terms, TimedGpu } from './time.js';
@@ -56,7 +56,8 @@ export function spillFlow(gpu: TimedGpu, kernel: Kernel, warps: number): Flow {
 /** The seconds that the flow takes in each part of the memory system. */
 export function memoryTerms(gpu: TimedGpu, flow: Flow): { perSm: Terms; shared: Terms } {
   const { wavefronts, dramRead, dramWritten, atomicCycles } = flow;
-  const { dramReadShare, dramCopyShare, l2BytesPerClock, l2WriteBytesPerClock } = calibrationOf(gpu);
+  const { dramReadShare, dramCopyShare } = calibrationOf(gpu);
+  const l2 = l2Bandwidth(gpu);
   const [read, written] = [flow.l2Read + flow.l2ReadLoss, flow.l2Written + flow.l2WriteLoss];
   const clocks = gpu.smCount * gpu.clock;
   const dramBytes = dramRead + dramWritten;
@@ -69,7 +70,7 @@ export function memoryTerms(gpu: TimedGpu, flow: Flow): { perSm: Terms; shared: 
     },
     shared: {
       // Reads and writes travel on separate wires, but meet in the slices.
-      l2: Math.hypot(read / l2BytesPerClock, written / l2WriteBytesPerClock) / clocks,
+      l2: Math.hypot(read / l2.read, written / l2.write),
       dram: (dramBytes + flow.dramLoss) / (gpu.memory.bandwidth * dramShare),
       atomics: atomicCycles / gpu.clock,
     },

@@ -14,16 +14,28 @@ export type Remedy =
   | { kind: 'kernel'; changes: Partial<Kernel> }
   /** No SM runs out of work before another. */
   | { kind: 'even-grid' }
-  /** This arithmetic runs in another type, or on another unit. */
-  | { kind: 'arithmetic'; work: Work; to: Omit<Work, 'flops'> };
+  | OtherArithmetic;
+
+/** This arithmetic runs in another type, or on another unit. */
+interface OtherArithmetic {
+  kind: 'arithmetic';
+  work: Work;
+  to: Omit<Work, 'flops'>;
+  /** The data is stored in the same type, and narrows with it. */
+  withData: boolean;
+}
 
 function scaled(terms: Terms, factor: number, ids: readonly Bottleneck[]): Terms {
   return { ...terms, ...Object.fromEntries(ids.map((id) => [id, (terms[id] ?? 0) * factor])) };
 }
 
-/** A narrower type also narrows the data. Tensor cores also take the multiply-adds off the schedulers. */
-export function withOtherArithmetic(gpu: TimedGpu, usage: Usage, work: Work, to: Omit<Work, 'flops'>): Usage {
-  const narrowing = Math.min(1, DTYPE_BITS[to.dtype] / DTYPE_BITS[work.dtype]);
+/** Tensor cores also take the multiply-adds off the schedulers. */
+export function withOtherArithmetic(
+  gpu: TimedGpu,
+  usage: Usage,
+  { work, to, withData }: OtherArithmetic,
+): Usage {
+  const narrowing = withData ? Math.min(1, DTYPE_BITS[to.dtype] / DTYPE_BITS[work.dtype]) : 1;
   const perSm = scaled(usage.perSm, narrowing, ['l1', 'l2']);
   const { flops } = work;
   for (const pipe of Object.keys(arithmeticTerms(gpu, [work])) as Bottleneck[]) perSm[pipe] = 0;

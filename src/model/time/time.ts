@@ -1,4 +1,5 @@
 import type { Gpu, Memory, Sm } from '../../gpu/gpu.js';
+import type { Kernel } from '../../kernel/kernel.js';
 import type { Caveat } from '../../language/caveats.js';
 
 /** What can limit a launch, with the words that reports use for it. The ids are stable. */
@@ -40,6 +41,21 @@ export interface Time {
   /** What the estimate takes for granted, as whole sentences. */
   assumptions: string[];
   caveats?: Caveat[];
+}
+
+/** Whether most of the launch's data never comes from DRAM. */
+export function staysInL2({ dramBytes = Infinity }: Time, { bytes = 0 }: Kernel): boolean {
+  return dramBytes < bytes / 2;
+}
+
+/** A measured time of twice the estimate is beyond the model's error: something that it does not see limits the kernel. */
+export function isUnexplained({ seconds, worst = seconds }: Time, { measured = 0 }: Kernel): boolean {
+  return measured >= 2 * worst;
+}
+
+/** Whether this traffic is well above the distinct bytes that the launch touches. */
+export function repeats(traffic = 0, { bytes = Infinity }: Kernel): boolean {
+  return traffic > 1.3 * bytes;
 }
 
 /** A GPU whose launches can be timed. */

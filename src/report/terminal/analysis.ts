@@ -123,10 +123,14 @@ function fullReport(result: Result, view: View): string[] {
   );
 }
 
-/** A branch that costs nothing, such as `if (lane == 0)`, is in nearly every good kernel. */
-function worthShowing(findings: readonly Finding[]): Finding[] {
+/** Nearly every good kernel has a branch that costs nothing, such as `if (lane == 0)`, and many have ragged rows. */
+function isCommonplace({ harmless, rule }: Finding, atRoof = false): boolean {
+  return harmless === true && (rule === 'divergence' || (atRoof && rule === 'uncoalesced'));
+}
+
+function worthShowing(findings: readonly Finding[], atRoof?: boolean): Finding[] {
   const of = (severity: Finding['severity']): Finding[] =>
-    findings.filter((each) => each.severity === severity && !(each.harmless && each.rule === 'divergence'));
+    findings.filter((each) => each.severity === severity && !isCommonplace(each, atRoof));
   const shown = [
     ...of('error'),
     ...of('warning').slice(0, MOST_WARNINGS),
@@ -137,7 +141,7 @@ function worthShowing(findings: readonly Finding[]): Finding[] {
 
 function findingsOf(result: Result, view: View): string[] {
   const findings = result.findings.filter(isShown);
-  const shown = view.details ? findings : worthShowing(findings);
+  const shown = view.details ? findings : worthShowing(findings, result.time?.atRoof);
   const rest = findings.length - shown.length;
   return [
     ...shown.flatMap((finding) => findingLines(finding, view, undefined, result.kernel.launches)),

@@ -1,6 +1,6 @@
 import type { Result } from '../../analysis/result.js';
 import { capitalise, formatBytes, formatNumber, formatSeconds, formatShare } from '../../language/format.js';
-import { type Bottleneck, BOTTLENECKS, type Time } from '../../model/time/time.js';
+import { type Bottleneck, BOTTLENECKS, isUnexplained, repeats, type Time } from '../../model/time/time.js';
 import type { SectionView } from './section.js';
 import { bar, table } from './table.js';
 import { sentences, wrap } from './text.js';
@@ -13,10 +13,12 @@ const BAR_WIDTH = 24;
 
 /** What to do when no finding says more. */
 const NEXT_STEPS: Partial<Record<Bottleneck, string>> = {
+  dram: 'DRAM delivers the same data several times. Keep it in registers or shared memory between its uses.',
   l2: 'Reuse more of the data inside a block, with larger tiles.',
   l1: 'Keep more in registers, so that each value that is loaded is used several times.',
   atomics: 'Add up within each warp and block first, so that fewer atomics meet at one address.',
   issue: 'Only fewer instructions make it faster.',
+  integer: 'Take fewer integer operations, above all divisions and 64-bit products.',
   special: 'Take fewer divisions, roots and exponentials, or their approximate forms.',
   latency: 'Give each thread more independent work between waits and barriers.',
   'block-rate': 'Launch fewer blocks, and give each more work.',
@@ -26,10 +28,7 @@ export const timeView: SectionView = {
   title: 'Time',
   answer: ({ time }) =>
     time &&
-    `about ${formatSeconds(time.seconds)}, ${time.atRoof ? 'at the roof,' : ''} bound by ${BOTTLENECKS[time.bottleneck]}`.replace(
-      '  ',
-      ' ',
-    ),
+    `about ${formatSeconds(time.seconds)}, ${time.atRoof ? 'at the roof, ' : ''}bound by ${BOTTLENECKS[time.bottleneck]}`,
   reason: (result) =>
     result.time
       ? sentences(comparison(result, result.time), trust(result, result.time), nextStep(result, result.time))
@@ -48,7 +47,8 @@ export const timeView: SectionView = {
   ],
 };
 
-function comparison({ roofline, kernel }: Result, { seconds, best, worst }: Time): string {
+function comparison({ roofline, kernel }: Result, time: Time): string {
+  const { seconds, best, worst } = time;
   const { measured } = kernel;
   const bound = roofline?.minSeconds
     ? `; the roofline's bound, from a cold cache, is ${formatSeconds(roofline.minSeconds)}`
@@ -57,7 +57,7 @@ function comparison({ roofline, kernel }: Result, { seconds, best, worst }: Time
   return sentences(
     `This is an estimate${bound}.`,
     measured &&
-      `The measured ${formatSeconds(measured)} is ${formatNumber(measured / seconds)} times the estimate.`,
+      `The measured ${formatSeconds(measured)} is ${formatNumber(measured / seconds)} times the estimate${isUnexplained(time, kernel) ? ', so something else limits it' : ''}.`,
     range && `Depending on the data, it takes ${formatSeconds(best)} to ${formatSeconds(worst)}.`,
   );
 }
@@ -70,11 +70,19 @@ function trust({ gpuName }: Result, { caveats = [] }: Time): string {
   );
 }
 
-function nextStep({ findings, roofline, counts }: Result, { atRoof, bottleneck }: Time): string | undefined {
+function nextStep(
+  { findings, roofline, counts, footprint, kernel }: Result,
+  time: Time,
+): string | false | undefined {
+  const { atRoof, bottleneck, worst } = time;
   if (atRoof)
     return `Only ${roofline?.bound === 'memory' ? 'fewer bytes (a narrower type, or fusion) make' : 'less or narrower arithmetic makes'} it much faster.`;
-  const unadvised = findings.every(({ severity }) => severity === 'note');
-  return unadvised && counts ? NEXT_STEPS[bottleneck] : undefined;
+  if (isUnexplained(time, kernel)) return !counts && 'Its PTX would show what.';
+  if (!(counts ?? footprint) || findings.some(({ severity }) => severity !== 'note')) return undefined;
+  // Where data decides addresses, the traffic beyond the footprint is no sign of reuse.
+  if (bottleneck === 'dram' || bottleneck === 'l2')
+    return worst === undefined && repeats(time[`${bottleneck}Bytes`], kernel) && NEXT_STEPS[bottleneck];
+  return NEXT_STEPS[bottleneck];
 }
 
 function details({ time }: Result, view: View): string[] {

@@ -58,6 +58,14 @@ describe('a descriptor', () => {
     expect(cold).toMatchObject({ bottleneck: 'dram', dramBytes: 16e6 });
   });
 
+  it('is bound by DRAM, not by a default for L2, when it streams on any GPU', () => {
+    const streams = [{ reads: { in: 8e9 } }, { writes: { out: 8e9 } }];
+    const others = builtinGpus()
+      .filter(isTimed)
+      .filter((gpu) => streams.some((each) => timeOf(gpu, { bytes: 8e9, ...each }).bottleneck !== 'dram'));
+    expect(others.map(({ id }) => id)).toEqual([]);
+  });
+
   it('never beats the roofline from a cold cache, nor takes longer than its terms in a row, on any GPU', () => {
     const gpus = builtinGpus().filter(isTimed);
     const sizes = {
