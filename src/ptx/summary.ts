@@ -1,3 +1,5 @@
+import { demangle } from '../importers/demangle.js';
+import { withoutParameters } from '../kernel/name.js';
 import { roundUp, sum } from '../language/arithmetic.js';
 import { type Caveat, caveatsOf } from '../language/caveats.js';
 import { volume } from '../language/dims.js';
@@ -99,7 +101,7 @@ function issuedOf({ code, totals }: Run): Map<Operation, Issued> {
 
 function unmodelledOf({ code, totals }: Run): Unmodelled[] {
   const ran = [...code.unmodelled].flatMap(([{ call, instruction, place }, counter]) => {
-    const opcode = call ? `call ${call.name}` : instruction.opcode;
+    const opcode = call ? `call ${withoutParameters(demangle(call.name))}` : instruction.opcode;
     return totals[counter + WARPS] > 0 ? { opcode, ...place, warps: totals[counter + WARPS] } : [];
   });
   const alike = groupBy(ran, ({ opcode, location }) => [opcode, location.file, location.line].join());

@@ -25,6 +25,13 @@ export function sizeOf(regions: Region[], sector: number): Size {
 }
 
 export function sectorBytes(regions: Region[], sector: number): number {
+  const [{ start, length, axes, atMost }] = regions;
+  const inRun = roundUp(start + length, sector) - roundDown(start, sector);
+  // Most blocks touch one run of an array, or one tile of it.
+  if (regions.length === 1 && !atMost && axes.length <= 1) {
+    const { stride, count } = axes[0] ?? { stride: inRun, count: 1 };
+    if (stride % sector === 0 && stride >= inRun) return count * inRun;
+  }
   return new GranuleCounter(sector).bytes(compacted(regions, sector), 0);
 }
 

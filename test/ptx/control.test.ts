@@ -247,6 +247,14 @@ describe('data', () => {
     expect(counts.worst).toBeUndefined();
   });
 
+  test('what an open loop computes from the thread alone is known when the loop runs again', () => {
+    const rows = shown(`mov.u32 %r1, 0;
+      OUTER: add.u32 %r1, %r1, 1; mov.u32 %r2, 0;
+      INNER: shl.b32 %r3, tid, 1; add.u32 %r2, %r2, 1; setp.lt.u32 %p1, %r2, data; @%p1 bra INNER;
+      ${show('%r3')} setp.lt.u32 %p2, %r1, 2; @%p2 bra OUTER;`);
+    expect(rows).toEqual([lanes((i) => 2 * i), lanes((i) => 2 * i)]);
+  });
+
   test('an instruction that is not modelled is named, and its result is unknown', () => {
     const { unmodelled, accesses, counts } = execute(`${STORE}\nfrobnicate.b32 %r1, tid;\n${show('%r1')}`);
     expect(unmodelled).toEqual([

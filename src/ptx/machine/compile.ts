@@ -3,6 +3,7 @@ import { type Context, inSequence } from '../instructions/compute.js';
 import { decode } from '../instructions/decode.js';
 import { conditionOf } from '../instructions/predicates.js';
 import { aborts, type Flow, lastingRegisters } from '../program/flow.js';
+import { invariantsOf } from '../program/invariants.js';
 import { type Operation, type Procedure, registersIn } from '../program/operation.js';
 import type { LoopSpan } from '../program/order.js';
 import { calling, carriersOf } from './calls.js';
@@ -24,16 +25,24 @@ export class Code {
   /** The counters of the issues that were not modelled. */
   readonly unmodelled = new Map<Operation, number>();
   readonly openLoops = new Set<Place>();
+  /** What each warp runs once, before its first block. */
+  readonly prelude: Step[] = [];
+  private readonly invariants: Set<Operation>;
 
   constructor(
     flows: Flow[],
     private readonly context: Context,
   ) {
+    this.invariants = invariantsOf(flows[0], context.relevance.writers);
     for (const flow of flows) this.routines.set(flow.procedure, this.routine(flow));
     // Only now do all the registers that matter have slots.
     const lasting = lastingRegisters(flows);
     for (const stretch of this.stretches()) {
-      const written = new Set(stretch.operations.flatMap(({ instruction }) => instruction.writes));
+      const written = new Set(
+        stretch.operations.flatMap((operation) =>
+          this.invariants.has(operation) ? [] : operation.instruction.writes,
+        ),
+      );
       stretch.writes = [...written].flatMap(
         (id) => (lasting.has(id) && context.slots.registers.get(id)) || [],
       );
@@ -82,7 +91,9 @@ export class Code {
   /** An instruction that only computes needs no model when it computes from data: its results are data anyway. */
   private decode(operation: Operation): { step?: Step; isModelled: boolean } {
     const { step, isModelled, isPure } = decode(operation, this.context);
-    if (isModelled || !isPure) return { step, isModelled };
+    const isInvariant = this.invariants.has(operation);
+    if (isInvariant && step) this.prelude.push(step);
+    if (isModelled || !isPure) return { step: isInvariant ? undefined : step, isModelled };
     const sources = registersIn(operation.operands.slice(1)).map((id) => this.context.slots.register(id));
     const counter = this.counters.reserve(COUNTERS);
     this.unmodelled.set(operation, counter);

@@ -21,8 +21,8 @@ export class Machine {
   private readonly kernel: Routine;
   private readonly warps: Warp[] = [];
   private readonly blockRegisters: { slot: Slot; valueIn: (index: Dim3) => number }[] = [];
-  /** For each slot, the lanes that are unknown when a warp starts. */
-  private readonly unknownAtStart: Int32Array;
+  /** For each warp, what is unknown when it starts. */
+  private readonly atStart: Pick<Warp, 'unknown' | 'rigid'>[];
 
   constructor(
     flows: Flow[],
@@ -38,17 +38,24 @@ export class Machine {
     for (let first = 0; first < threads; first += LANES)
       this.warps.push(new Warp(first / LANES, (-1 >>> Math.max(0, first + LANES - threads)) | 0, constants));
 
-    this.unknownAtStart = new Int32Array(constants.length / LANES);
-    for (const { index } of slots.registers.values()) this.unknownAtStart[index] = -1;
+    const unknown = new Int32Array(constants.length / LANES);
+    for (const { index } of slots.registers.values()) unknown[index] = -1;
     for (const [name, slot] of slots.specials) {
       const special = specialRegister(name, geometry);
-      if (!special) this.unknownAtStart[slot.index] = -1;
+      if (!special) unknown[slot.index] = -1;
       else if ('ofBlock' in special) this.blockRegisters.push({ slot, valueIn: special.ofBlock });
       else
         for (const { values, index } of this.warps)
           for (let lane = 0; lane < LANES; lane++)
             values[slot.at + lane] = special.ofThread(index * LANES + lane);
     }
+    this.atStart = this.warps.map((warp) => {
+      warp.unknown.set(unknown);
+      warp.rigid.set(unknown);
+      this.place(warp, [0, 0, 0]);
+      for (const step of this.code.prelude) step(warp, warp.launched);
+      return { unknown: warp.unknown.slice(), rigid: warp.rigid.slice() };
+    });
   }
 
   /** Returns the warp instructions that the block took. What else it did is in the counters. */
@@ -74,17 +81,20 @@ export class Machine {
   }
 
   private start(warp: Warp, index: Dim3): void {
-    warp.unknown.set(this.unknownAtStart);
-    warp.rigid.set(this.unknownAtStart);
+    warp.unknown.set(this.atStart[warp.index].unknown);
+    warp.rigid.set(this.atStart[warp.index].rigid);
     warp.grain.fill(0);
-    warp.patterns.fill(undefined);
     warp.local.forgetAll();
     warp.frames.length = warp.doubt = warp.mayHaveExited = 0;
     warp.live = warp.launched;
     warp.wait = undefined;
-    for (const { slot, valueIn } of this.blockRegisters)
-      warp.values.fill(valueIn(index), slot.at, slot.at + LANES);
+    this.place(warp, index);
     enter(warp, this.kernel, warp.launched, this.context);
+  }
+
+  private place({ values }: Warp, index: Dim3): void {
+    for (const { slot, valueIn } of this.blockRegisters)
+      values.fill(valueIn(index), slot.at, slot.at + LANES);
   }
 
   /** Runs a warp until it waits, ends, or has had its turn. */
