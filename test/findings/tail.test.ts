@@ -5,11 +5,30 @@ import { findGpu } from '../../src/gpu/catalog.js';
 import type { Kernel } from '../../src/kernel/kernel.js';
 import { gpuperf, results } from '../support/cli.js';
 
-function tailOf(flags: string): any {
-  return results(`analyze ${flags}`)[0].findings.find(({ rule }: any) => rule === 'wave-tail');
+function tailOf(flags: string, stdin = ''): any {
+  return results(`analyze ${flags}`, { stdin })[0].findings.find(({ rule }: any) => rule === 'wave-tail');
 }
 
 const ONE_PER_SM = '--gpu h200 --block 1024 --registers 64 --flops 1e12 --bytes 0';
+
+/** The first block loops 20,000 times, and the others 100. */
+const ONE_LONG_BLOCK = `.version 8.0
+.target sm_90
+.address_size 64
+.visible .entry k() {
+  .reg .pred %p;
+  .reg .b32 %r<2>;
+  .reg .f32 %f;
+  mov.u32 %r0, %ctaid.x;
+  setp.eq.u32 %p, %r0, 0;
+  selp.u32 %r1, 20000, 100, %p;
+again:
+  fma.rn.f32 %f, %f, %f, %f;
+  add.s32 %r1, %r1, -1;
+  setp.ne.u32 %p, %r1, 0;
+  @%p bra again;
+  ret;
+}`;
 
 describe('a wave tail', () => {
   it('is reported whenever it costs a tenth, with a cause that accounts for its saving', () => {
@@ -58,6 +77,12 @@ describe('a wave tail', () => {
     expect(message).toMatch(/^Clusters of 4 can use about 12\d of/);
     expect(fix).toMatch(/smaller clusters, or .* 12\d blocks/);
     expect(saving.share).toBeCloseTo(0.5, 2);
+  });
+
+  it('blames the longest block when the grid is even', () => {
+    const { message } = tailOf('- --gpu h100 --grid 132 --block 256 --registers 16 --exact', ONE_LONG_BLOCK);
+    const times = Number(/longest block does (\S+) times/.exec(message)?.[1]);
+    expect(times / (20_000 / ((20_000 + 131 * 100) / 132))).toBeCloseTo(1, 1);
   });
 
   it('needs no block size', () => {

@@ -139,10 +139,14 @@ function run(
 ): Run {
   const { gpu, work, simulation } = launch;
   const kernel = remedied(launch.kernel, remedy);
+  const placement = placementOf(gpu, kernel);
   const fixed = new Set(remedy?.kind === 'accesses' ? remedy.accesses : []);
   // Reuse was traced in the blocks as they are, so other blocks keep the caches of these.
-  const cached = remedy?.kind === 'kernel' && remedy.changes.grid ? launch.kernel : kernel;
-  const pricing = { gpu, kernel, caches: cachesOf(gpu, cached, placementOf(gpu, cached)), outlook, fixed };
+  const caches =
+    remedy?.kind === 'kernel' && remedy.changes.grid
+      ? cachesOf(gpu, launch.kernel, placementOf(gpu, launch.kernel))
+      : cachesOf(gpu, kernel, placement);
+  const pricing = { gpu, kernel, caches, outlook, fixed };
   const described = (): Usage => descriptorUsage(pricing, work, profile ? undefined : simulation);
   const executed =
     profile && executionUsage(profile, pricing, remedy?.kind === 'branches' ? remedy.branches : []);
@@ -151,5 +155,5 @@ function run(
       ? completed(executed, described())
       : (executed ?? described());
   const usage = remedy?.kind === 'arithmetic' ? withOtherArithmetic(gpu, found, remedy) : found;
-  return { ...totalOf(gpu, usage, placementOf(gpu, kernel)), usage };
+  return { ...totalOf(gpu, usage, placement), usage };
 }
