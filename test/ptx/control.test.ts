@@ -356,6 +356,39 @@ describe('random programs', () => {
     );
   });
 
+  test('the sectors for any data lie between the best and the worst case', () => {
+    const operand = fc.constantFrom('%r0', '%r1', '%r2', '%r2', 'tid', '1', '4', '8', '32');
+    const step = fc.tuple(
+      fc.constantFrom('', '', '%r0', '%r1', '%r2'),
+      fc.constantFrom('add.u32', 'add.u32', 'or.b32', 'xor.b32', 'and.b32', 'mul.lo.u32', 'shl.b32'),
+      fc.constantFrom('%r1', '%r2'),
+      operand,
+      operand,
+    );
+    let narrow = 0;
+    fc.assert(
+      fc.property(fc.array(step, { minLength: 1, maxLength: 4 }), (steps) => {
+        const code = steps.map(([tested, opcode, to, a, b], i) => {
+          const skip = tested && `and.b32 %r4, ${tested}, 2; setp.eq.u32 %p1, %r4, 0; @%p1 bra L${i};`;
+          // Constant factors keep the index from wrapping round.
+          return `${skip} ${opcode} ${to}, ${a}, ${/^(?:mul|shl)/.test(opcode) ? 2 + i : b}; L${i}:`;
+        });
+        const storeAfter = (input: string) =>
+          execute(`${input}; shl.b32 %r1, %r0, 3; mov.u32 %r2, tid; ${code.join(' ')}
+            add.u32 %r3, %r1, %r2; mad.wide.u32 %rd1, %r3, 4, out; st.global.u32 [%rd1], 0;`).accesses.at(-1);
+        const store = storeAfter('ld.global.u32 %r0, [in]');
+        const [best, worst] = [store?.best, store?.worst].map((cost) => (cost ?? store)?.sectors as number);
+        if (worst < 32) narrow++;
+        for (const data of [0, 1, 2, 7, 22]) {
+          const truth = storeAfter(`mov.u32 %r0, ${data}`)?.sectors as number;
+          expect([best <= truth, truth <= worst]).toEqual([true, true]);
+        }
+      }),
+      { seed: 3, numRuns: 120 },
+    );
+    expect(narrow).toBeGreaterThan(40);
+  });
+
   test('a value that is called known is right for any data', () => {
     let known = 0;
     fc.assert(
