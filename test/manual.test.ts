@@ -49,3 +49,12 @@ it.each(
 )('runs the example "%s"', (line) =>
   expect(inCopyOfExamples(() => outputOf(line))).toMatchObject({ status: 0 }),
 );
+
+it("repeats only the accuracy page's errors in the README", () => {
+  const errors = Array.from(readFileSync('README.md', 'utf8').matchAll(/H[12]00 ([\d.]+%(?: \/ [\d.]+%)?)/g));
+  expect(errors).toHaveLength(6);
+  const heldOut = readFileSync('docs/accuracy.md', 'utf8')
+    .match(/.*\*\*held out\*\*.*/g)
+    ?.join('\n');
+  for (const [, error] of errors) expect(heldOut).toContain(` ${error} `);
+});

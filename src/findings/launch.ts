@@ -39,10 +39,12 @@ export function launchFailures({ gpu, kernel, occupancy }: Facts): Draft[] {
   const causes = reasons.map((reason) => `${capitalise(CAUSES[reason.obstacle](reason, gpu.name))}.`);
   const has = (obstacle: Obstacle): boolean => reasons.some((reason) => reason.obstacle === obstacle);
   const advice = [
-    `It launches with ${describeChanges(nearest, kernel)}.`,
+    `It would launch with ${describeChanges(nearest, kernel)}.`,
     has('registers-per-block') &&
       `To keep the block, add __launch_bounds__(${needsOf(kernel).threads}), which may spill.`,
-    has('smem') && 'Smaller tiles or fewer pipeline stages (num_stages in Triton) need less.',
+    ...reasons
+      .filter(({ obstacle }) => obstacle === 'smem')
+      .map((reason) => lessSmem(reason, kernel.variant)),
     has('grid-shape') && 'Cover the rest of the work with a grid-stride loop.',
   ];
   return [
@@ -53,6 +55,16 @@ export function launchFailures({ gpu, kernel, occupancy }: Facts): Draft[] {
       fix: advice.filter(Boolean).join(' '),
     },
   ];
+}
+
+/** A Triton kernel's shared memory is mostly one buffer for each stage of its pipeline. */
+function lessSmem({ needed, limit }: Reason, variant = ''): string {
+  const stages = Number(/\bstages=(\d+)/.exec(variant)?.[1]);
+  const fitting = Math.floor((limit * stages) / needed);
+  if (!stages) return 'Smaller tiles or fewer pipeline stages (num_stages in Triton) need less.';
+  return fitting > 0
+    ? `Try num_stages=${fitting} (now ${stages}, at about ${formatSize(Math.round(needed / stages))} each), or smaller tiles.`
+    : 'Use smaller tiles: fewer stages are not enough.';
 }
 
 /** What Triton compiled, or what was seen running, has opted in already. */

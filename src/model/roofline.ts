@@ -1,4 +1,3 @@
-import { calibrationOf } from '../gpu/calibration.js';
 import type { Gpu, Memory } from '../gpu/gpu.js';
 import type { Work } from '../kernel/kernel.js';
 import { maxBy, sum } from '../language/arithmetic.js';
@@ -77,7 +76,7 @@ export function roofline(gpu: Gpu, { work, bytes, l2Bytes, sharedBytes, measured
       ? [{ level, bytes, peakBandwidth, ...boundOf(flops, peakFlops, bytes, peakBandwidth) }]
       : [];
   const levels = [
-    ...level('l2', l2Bytes, l2Bandwidth(gpu)),
+    ...level('l2', l2Bytes, measuredL2Bandwidth(gpu)),
     ...level('shared', sharedBytes, sharedBandwidth(gpu)),
   ];
   return defined({
@@ -137,11 +136,8 @@ function slowestPipe(gpu: Gpu, work: Work[]): { peak: Peak; seconds: number } {
 }
 
 /** Nobody publishes it, so only a calibrated spec has one. */
-function l2Bandwidth(gpu: Gpu): number | undefined {
-  const { smCount, clock, calibration } = gpu;
-  return (
-    smCount && clock && calibration?.l2BytesPerClock && smCount * clock * calibrationOf(gpu).l2BytesPerClock
-  );
+function measuredL2Bandwidth({ smCount, clock, calibration }: Gpu): number | undefined {
+  return smCount && clock && calibration?.l2BytesPerClock && smCount * clock * calibration.l2BytesPerClock;
 }
 
 /** Every bank of every SM delivers one word per clock. */

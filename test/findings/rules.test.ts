@@ -93,3 +93,13 @@ describe('a build for another architecture', () => {
     expect(rules(CASES['arch-mismatch'].replace('a100', 'h100'))).toEqual([]);
   });
 });
+
+it.each([
+  ['4090', 'num_stages=2 (now 3, at about 48 KiB each)'],
+  ['t4', 'num_stages=1 '],
+  ['sm_61', 'num_stages=1 '],
+  ['sm_13', 'Use smaller tiles'],
+])("tells how many of a Triton kernel's stages, of 144 KiB in all, fit on %s", (gpu, advice) => {
+  const [{ findings }] = results(`occupancy examples/inputs/triton-cache --kernel *stages=3* --gpu ${gpu}`);
+  expect(findings[0].fix).toContain(advice);
+});

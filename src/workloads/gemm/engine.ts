@@ -1,4 +1,4 @@
-import { calibrationOf } from '../../gpu/calibration.js';
+import { calibrationOf, l2Bandwidth } from '../../gpu/calibration.js';
 import { DEFAULT_KERNEL, type GemmKernel, gemmConstantsOf } from '../../gpu/gemm-library.js';
 import type { Gpu } from '../../gpu/gpu.js';
 import { bytesPerElement, type Dtype } from '../../language/dtype.js';
@@ -42,7 +42,7 @@ export function engineFor(gpu: Gpu, product: Product, alignment: Alignment): Eng
   if (!smCount || !clock)
     fail('unsupported', `${gpu.name} has no SM count or no clock`, 'add "smCount" and "clock" to its spec');
   const { dramShare, storeBytesPerClock, straddleCost, unalignedLoadsPerClock } = gemmConstantsOf(gpu);
-  const { launchOverhead, dramReadShare, l2BytesPerClock } = calibrationOf(gpu);
+  const { launchOverhead, dramReadShare } = calibrationOf(gpu);
   const peak = gemmPeak(gpu, product.dtype);
   const peakPerSm = peak.flopsPerSecond / smCount;
 
@@ -70,7 +70,7 @@ export function engineFor(gpu: Gpu, product: Product, alignment: Alignment): Eng
     loadRate: loadBytesPerClock * clock,
     storeRate: (storeBytesPerClock * clock) / straddling(alignment.result),
     dramRate: memoryOf(gpu).bandwidth * dramReadShare * dramShare,
-    l2Rate: l2BytesPerClock * clock * smCount,
+    l2Rate: l2Bandwidth({ ...gpu, smCount, clock, memory: memoryOf(gpu) }).read,
   };
 }
 
