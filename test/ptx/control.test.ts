@@ -271,6 +271,19 @@ describe('ends with a message', () => {
     expect(() => execute(spin)).toThrow(/test.ptx:2: one block ran more than 50,000,000 warp instructions/);
   });
 
+  test('a division by an argument of 0, unless the kernel avoids it', () => {
+    const dividing = (guard: string) =>
+      execute(
+        `ld.param.u32 %r1, [n]; setp.eq.u32 %p1, %r1, 0; ${guard} div.u32 %r2, tid, %r1; ${show('%r2')}`,
+        {
+          parameters: '.param .u32 n',
+          args: ['ptr', 'ptr', 0],
+        },
+      );
+    expect(() => dividing('')).toThrow(/divides by an argument that is 0/);
+    expect(dividing('@%p1 ret;').accesses).toEqual([]);
+  });
+
   test('recursion that never ends', () => {
     expect(() => execute('call f;', { before: '.func f() { call f; }' })).toThrow(
       /calls nest more than 256 deep/,

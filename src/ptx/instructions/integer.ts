@@ -1,9 +1,10 @@
 import { bitCount } from '../../warp/lanes.js';
+import { Halt } from '../machine/halt.js';
 import { CARRY, SPARE, unsupported, ZERO } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
 import type { Slot, Step } from '../machine/warp.js';
 import { bitsOf, isInteger, isSigned, type Opcode } from '../parse/types.js';
-import type { Operation } from '../program/operation.js';
+import { isCallParameter, type Operation, registersIn, spaceOf } from '../program/operation.js';
 import { computing, type Context, type Lanewise, onExtended, type Shape } from './compute.js';
 import * as loops from './integer-loops.js';
 import { reverseBits, type WordFunction, wordFunction } from './integer-words.js';
@@ -36,15 +37,25 @@ export function decodeInteger(operation: Operation, context: Context): Step {
   const [loop, shape] = dedicatedLoop(operation) ?? [];
   const slow = (): Lanewise => onBigInts(bigFunction(operation), types, result.words);
   if (name === 'div' || name === 'rem')
-    return dividing(loop ?? loops.divide64(name === 'rem', slow()), result, sources, bits);
+    return dividing(operation, loop ?? loops.divide64(name === 'rem', slow()), result, sources, context);
   if (loop) return computing(loop, result, sources, shape);
   if (bits > 32) return computing(slow(), result, sources);
   const lanewise = onWords(wordFunction(operation) ?? unsupported());
   return computing(onExtended(lanewise, type, Math.min(sources.length, 2)), result, sources);
 }
 
-/** PTX leaves the result of a division by 0 open. */
-function dividing(lanewise: Lanewise, result: Slot, sources: Slot[], bits: number): Step {
+/** PTX leaves the result of a division by 0 open. Masked lanes may do that, but an argument of 0 is a mistake. */
+function dividing(
+  operation: Operation,
+  lanewise: Lanewise,
+  result: Slot,
+  sources: Slot[],
+  { relevance }: Context,
+): Step {
+  const { bits, operands } = operation;
+  const isArgument = registersIn([operands[2]]).some((id) =>
+    relevance.writers[id].every((writer) => spaceOf(writer) === 'param' && !isCallParameter(writer)),
+  );
   const divide = computing(lanewise, result, sources);
   const { at, index } = sources[1] ?? unsupported();
   const [high, unused] = [bits > 32 ? at + LANES : at, Math.max(32 - bits, 0)];
@@ -53,6 +64,8 @@ function dividing(lanewise: Lanewise, result: Slot, sources: Slot[], bits: numbe
     let byZero = 0;
     for (let i = 0; i < 32; i++) if ((values[at + i] | values[high + i]) << unused === 0) byZero |= 1 << i;
     byZero &= lanes & ~unknown[index];
+    if (isArgument && byZero & ~warp.doubt)
+      throw new Halt('bad-value', 'the kernel divides by an argument that is 0', operation);
     divide(warp, lanes);
     if (byZero !== 0) warp.forget(result, byZero);
   };

@@ -1,8 +1,8 @@
 import type { Flow } from './flow.js';
 import { isCallParameter, type Operation, spaceOf, type Value } from './operation.js';
 
-/** Each lane's result follows from its own operands alone. */
-const LANEWISE = /^(?:mov|add|sub|mul|mad|div|rem|neg|min|max|and|or|xor|not|sh[lr]|bf[ei]|cvta?|setp|selp)$/;
+/** Each lane's result follows from its own operands alone. A division may fail, so it runs only where it is reached. */
+const LANEWISE = /^(?:mov|add|sub|mul|mad|neg|min|max|and|or|xor|not|sh[lr]|bf[ei]|cvta?|setp|selp)$/;
 const OF_THREAD_OR_LAUNCH = /^(?:n?tid|nctaid|laneid)\b/;
 
 /**
