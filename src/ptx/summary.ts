@@ -63,12 +63,13 @@ export function summarise(run: Run): Execution {
   const dependsOnData = [counts, divergence, ...accesses].some(({ caveats }) =>
     caveats?.includes('data-dependent'),
   );
+  const isTensorWorkUnknown = (counts.flopsTensor ?? counts.best?.flopsTensor) === undefined;
   return defined({
     accesses: accesses.toSorted(inSourceOrder),
     layouts: layoutsFromAddresses(assembled.map(({ tally }) => tally)).map(withinReach),
     divergence,
     footprint: withCaveats(footprintOf([recorder]), inexact),
-    work: workOf(executed),
+    work: isTensorWorkUnknown ? undefined : workOf(executed),
     sampling,
     caveats: caveatsOf(...inexact, dependsOnData && 'data-dependent'),
     counts,

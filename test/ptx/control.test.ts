@@ -195,7 +195,8 @@ describe('data', () => {
       'globalLoadSectors',
     ],
   ])('a count is not 0 for want of a model of %s', (instruction, count) => {
-    const { counts } = execute(`${instruction}; ${STORE}`);
+    const { counts, work } = execute(`${instruction}; ${STORE}`);
+    expect(work).toEqual(count === 'flopsTensor' ? undefined : []);
     expect(counts).toMatchObject({ globalStoreSectors: 4, flopsFp32: 0, caveats: ['partial'] });
     expect(counts).not.toHaveProperty(count);
   });
