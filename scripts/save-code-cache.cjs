@@ -6,6 +6,7 @@ const { Script } = require('node:vm');
 
 const COMMANDS = [
   'analyze --gpu h100 --block 256 --grid 4096 --registers 64 --smem 4KiB --flops 2e9 --bytes 12GB',
+  'analyze examples/ptx/launches.yaml --json',
   'occupancy --gpu a100 --block 256 --registers 64 --smem 4KiB',
   'waves --gpu a100 --grid 109 --blocks-per-sm 1 --json',
   'roofline --gpu h100 --flops 2e9 --bytes 12GB',

@@ -28,7 +28,7 @@ const RULES: Readonly<Record<Section, readonly Rule[]>> = {
   waves: [launchFailures],
   roofline: [aboveRoof, notModelled, slowFp64, unconfirmedFigures],
   bandwidth: [launchFailures, aboveRoof, unconfirmedFigures],
-  accesses: [...ACCESS_RULES, notModelled],
+  accesses: [launchFailures, ...ACCESS_RULES, notModelled],
   time: [
     notModelled,
     waveTail,

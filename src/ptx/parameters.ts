@@ -1,5 +1,6 @@
 import type { Kernel } from '../kernel/kernel.js';
 import { withoutParameters } from '../kernel/name.js';
+import { splitOutsideBrackets } from '../language/dims.js';
 import { plural } from '../language/format.js';
 import type { Variable } from './parse/syntax.js';
 import { addressOf, itemsOf, type Operation } from './program/operation.js';
@@ -61,7 +62,12 @@ function* namedLoads(
 export function describeParameters({ name }: Kernel, parameters: Parameter[]): string {
   if (parameters.length === 0) return 'it has no parameters, so leave args out';
   const signature = name.endsWith(')') && name.slice(withoutParameters(name).length + 1, -1);
-  const list = parameters.map(describeParameter).join(',');
+  const types = signature ? splitOutsideBrackets(signature.replaceAll('<', '(').replaceAll('>', ')')) : [];
+  const isDeclaredPointer = (index: number): boolean =>
+    types.length === parameters.length && /\*[\w ]*$/.test(types[index]);
+  const list = parameters
+    .map((each, i) => (isDeclaredPointer(i) ? 'ptr' : describeParameter(each)))
+    .join(',');
   const structures = parameters.some(({ variable }) => variable.isArray);
   return [
     `its parameters are ${list}${signature ? ` (${signature})` : ''}`,

@@ -55,6 +55,11 @@ export function excessOf({ cost, ideal }: Figures): number {
   return cost - ideal;
 }
 
+/** Whether data can make each request dearer, and not only make more of them. */
+export function isWorseByData({ best, worst }: Total): boolean {
+  return worst.cost * best.ideal > best.cost * worst.ideal * (1 + 1e-9);
+}
+
 function figuresOf({ wavefronts, idealWavefronts, sectors, idealSectors }: Cost): Figures {
   return { cost: wavefronts ?? sectors ?? 0, ideal: idealWavefronts ?? idealSectors ?? 0 };
 }

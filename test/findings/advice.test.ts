@@ -115,3 +115,39 @@ describe('a measured time', () => {
     expect(gpuperf(`analyze k.json ${small} --measured 40us`).prose).toContain('something else limits it');
   });
 });
+
+describe('beside what data decides', () => {
+  const GATHER = JSON.stringify({
+    gpu: 'h100',
+    block: 256,
+    grid: 100000,
+    registers: 32,
+    flops: 0,
+    global: ['float* a', 'int* index'],
+    let: { i: 'blockIdx.x * 256 + threadIdx.x' },
+    accesses: [{ load: 'a[i + 1]' }, { load: 'a[index[i]]', if: 'index[i] > 0' }],
+  });
+
+  it('the summary claims no more than is known', () => {
+    const { prose } = gpuperf('analyze -', { stdin: GATHER });
+    expect(prose).toContain('80% coalesced, or worse by data');
+    expect(prose).toContain('unless data spares it work');
+    expect(prose).toContain('Data decides how many lanes are active');
+  });
+
+  it('a fix does not take credit for the scatter of a gather on the same line', () => {
+    const gather = 'mul.wide.u32 %rd3, %r3, 4; add.s64 %rd3, %rd0, %rd3; ld.global.f32 %f, [%rd3];';
+    const loads = `.loc 1 5 1\nld.global.u32 %r3, [%rd2+4]; ${gather}`;
+    inFolder({ 'k.ptx': `${DOUBLE_LITERAL.replace('ld.global.f32 %f, [%rd2];', loads)}\n.file 1 "k.cu"` });
+    const [{ saving }] = found('uncoalesced', 'k.ptx --gpu h100 --block 256 --grid 100000 --args ptr');
+    // Aligning it spares one sector in five of that load, so no more than a fifth of the time.
+    expect(saving.share).toBeLessThan(0.2);
+  });
+});
+
+it('says why PTX that cannot launch has no accesses', () => {
+  inFolder({ 'k.ptx': DOUBLE_LITERAL });
+  expect(gpuperf('banks k.ptx --gpu h100 --block 2048 --grid 1 --args ptr').prose).toMatch(
+    /cannot launch error: A block has 2048 threads/,
+  );
+});

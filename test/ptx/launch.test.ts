@@ -235,3 +235,11 @@ test('damaged PTX runs or is refused, and never crashes', () => {
   );
   expect(ran).toBeGreaterThan(20);
 });
+
+test('a parameter list marks the pointers of a C++ signature before any launch is given', () => {
+  const parameters = '.param .u64 a, .param .u64 b';
+  inFolder({ 'k.ptx': `.version 8.0\n.target sm_90\n.visible .entry _Z1kP1AIiiEm(${parameters}) { ret; }` });
+  expect(refusal('banks k.ptx --gpu h100').replace(/\s+/g, ' ')).toContain(
+    'are ptr,u64 (A<int, int>*, unsigned long)',
+  );
+});

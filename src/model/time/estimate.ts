@@ -14,7 +14,7 @@ import { cachesOf } from './caches.js';
 import { descriptorUsage } from './descriptor-usage.js';
 import { executionUsage, type Profile, profileOf } from './execution-usage.js';
 import { collidingSeconds } from './global-flows.js';
-import { type Remedy, withOtherArithmetic } from './remedy.js';
+import { fixedBy, type Remedy, withOtherArithmetic } from './remedy.js';
 import type { Bottleneck, Placement, Terms, Time, TimedGpu, Usage } from './time.js';
 import { type Total, totalOf } from './total.js';
 import type { Pricing } from './pricing.js';
@@ -140,7 +140,7 @@ function run(
   const { gpu, work, simulation } = launch;
   const kernel = remedied(launch.kernel, remedy);
   const placement = placementOf(gpu, kernel);
-  const fixed = new Set(remedy?.kind === 'accesses' ? remedy.accesses : []);
+  const fixed = fixedBy(remedy, outlook);
   // Reuse was traced in the blocks as they are, so other blocks keep the caches of these.
   const caches =
     remedy?.kind === 'kernel' && remedy.changes.grid

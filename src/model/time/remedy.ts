@@ -1,5 +1,6 @@
 import type { Kernel, Work } from '../../kernel/kernel.js';
 import { DTYPE_BITS } from '../../language/dtype.js';
+import { isWorseByData, totalOf } from '../../warp/by-line.js';
 import type { Access, Branch } from '../../warp/simulation.js';
 import { arithmeticTerms } from './descriptor-usage.js';
 import type { Bottleneck, Terms, TimedGpu, Usage } from './time.js';
@@ -23,6 +24,14 @@ interface OtherArithmetic {
   to: Omit<Work, 'flops'>;
   /** The data is stored in the same type, and narrows with it. */
   withData: boolean;
+}
+
+/** A fix removes the waste that is certain. What data may add to it stays in the worst case. */
+export function fixedBy(remedy: Remedy | undefined, outlook: 'best' | 'worst'): Set<Access> {
+  const accesses = remedy?.kind === 'accesses' ? remedy.accesses : [];
+  return new Set(
+    outlook === 'best' ? accesses : accesses.filter((access) => !isWorseByData(totalOf([access]))),
+  );
 }
 
 function scaled(terms: Terms, factor: number, ids: readonly Bottleneck[]): Terms {

@@ -12,7 +12,14 @@ import {
 import { maxBy, sum } from '../../language/arithmetic.js';
 import type { Caveat } from '../../language/caveats.js';
 import { capitalise, formatCount, formatNumber, plural } from '../../language/format.js';
-import { excessOf, type Figures, type Total, totalOf, totalsByLine } from '../../warp/by-line.js';
+import {
+  excessOf,
+  type Figures,
+  isWorseByData,
+  type Total,
+  totalOf,
+  totalsByLine,
+} from '../../warp/by-line.js';
 import type { Access } from '../../warp/simulation.js';
 import { branchLines } from './divergence.js';
 import { laneMapLines } from './lane-map.js';
@@ -51,7 +58,7 @@ export function memoryView({ title, space, verdict, grade, more, fixes }: Memory
   return {
     title,
     answer: (result) =>
-      ofTotal((total, worst) => verdict(total, worst) + faultIn(total))(result) ??
+      ofTotal((total, worst) => verdict(total, worst) + byData(total, worst) + faultIn(total))(result) ??
       (result.accesses && !result.missing.includes('block') ? `no ${space}-memory requests` : undefined),
     reason: (result) =>
       ofTotal(({ requests, best, worst, accesses }) => {
@@ -102,6 +109,11 @@ export function memoryReport(results: readonly Result[], section: SectionView, v
       : result,
   );
   return sectionReport(trimmed, section, view);
+}
+
+/** Without any certain waste, the verdict itself says that data decides. */
+function byData(total: Total, worst: Figures): string {
+  return excessOf(worst) > 0 && isWorseByData(total) ? ', or worse by data' : '';
 }
 
 function faultIn({ accesses }: Total): string {

@@ -1,6 +1,6 @@
 import type { Result } from '../../analysis/result.js';
 import { shortPlace } from '../../findings/access-words.js';
-import { formatCount, formatShare, plural } from '../../language/format.js';
+import { capitalise, formatCount, formatShare, plural } from '../../language/format.js';
 import { branchesByLine } from '../../warp/by-line.js';
 import type { Branch } from '../../warp/simulation.js';
 import type { SectionView } from './section.js';
@@ -11,7 +11,12 @@ const MOST_BRANCHES = 5;
 
 export const divergenceView: SectionView = {
   title: 'Lanes',
-  answer: ({ divergence }) => divergence && `${formatShare(divergence.activeShare)} of lanes are active`,
+  answer: ({ divergence }) => {
+    if (!divergence) return undefined;
+    const active = `${formatShare(divergence.activeShare)} of lanes are active`;
+    if (divergence.branches.every(({ divergentWarps }) => divergentWarps !== undefined)) return active;
+    return divergence.activeShare < 1 ? `at most ${active}` : 'data decides how many lanes are active';
+  },
   reason: ({ divergence }) => {
     if (!divergence) return '';
     const lines = branchesByLine(divergence.branches);
@@ -21,7 +26,7 @@ export const divergenceView: SectionView = {
       splitting > 0
         ? `Warps split at ${plural(splitting, 'branch', 'branches')}.`
         : unknown === 0 && 'No warp splits.',
-      unknown > 0 && `Data decides at ${plural(unknown, 'branch', 'branches')}, so there may be fewer.`,
+      unknown > 0 && `Data decides at ${plural(unknown, 'branch', 'branches')}.`,
     );
   },
   details: branchLines,
@@ -37,7 +42,7 @@ export function branchLines(result: Result, { style, details }: View): string[] 
   const shown = details ? branches : branches.slice(0, MOST_BRANCHES);
   return [
     ...wrap(
-      `${divergenceView.answer(result)}. ${divergenceView.reason(result)}`,
+      `${capitalise(divergenceView.answer(result) ?? '')}. ${divergenceView.reason(result)}`,
       `${style.bold('Divergence:')} `,
       '  ',
     ),

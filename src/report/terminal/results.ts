@@ -26,9 +26,12 @@ export function sectionReport(results: readonly Result[], section: SectionView, 
 }
 
 export function headline(result: Result, answer: string | undefined, { style }: View): string[] {
-  return wrap(`${subjectOf(result)}: ${answer ?? 'too little is known'}`, '', '  ').map((line) =>
-    style.bold(line),
-  );
+  const fails = result.findings.some(({ rule }) => rule === 'launch-failure');
+  return wrap(
+    `${subjectOf(result)}: ${answer ?? (fails ? 'cannot launch' : 'too little is known')}`,
+    '',
+    '  ',
+  ).map((line) => style.bold(line));
 }
 
 /** One row for each result, then what is most worth fixing. */

@@ -19,7 +19,8 @@ import type { View } from './view.js';
 export const rooflineView: SectionView = {
   title: 'Roofline',
   answer: ({ roofline }) =>
-    roofline && `bound by ${roofline.bound}, at least ${formatSeconds(roofline.minSeconds)}`,
+    roofline &&
+    `bound by ${roofline.bound}, at least ${formatSeconds(roofline.minSeconds)}${roofline.caveats?.includes('data-dependent') ? ' unless data spares it work' : ''}`,
   reason: ({ roofline }) =>
     roofline
       ? sentences(position(roofline), fasterLevels(roofline), achieved(roofline), caveat(roofline))
