@@ -7,7 +7,10 @@ const { Script } = require('node:vm');
 const filename = join(__dirname, '../dist/cli/main.cjs');
 if (existsSync(filename)) {
   const cachedData = existsSync(`${filename}.cache`) ? readFileSync(`${filename}.cache`) : undefined;
-  new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext()(require, filename);
+  new Script(readFileSync(filename, 'latin1'), { filename, cachedData }).runInThisContext()(
+    require,
+    filename,
+  );
 } else {
   console.error('error: gpuperf is not built\n  run "npm ci" in its folder');
   process.exitCode = 2;

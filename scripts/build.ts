@@ -2,8 +2,10 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import { build, type Metafile } from 'esbuild';
 import { parseSpecs } from '../src/gpu/builtin.js';
+import { deferring } from './deferring.js';
 
 const require = createRequire(import.meta.url);
 const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' } as const;
@@ -27,7 +29,24 @@ const { metafile } = await build({
   footer: { js: '})' },
   define: { 'import.meta.url': 'importUrl' },
   metafile: true,
+  plugins: [
+    deferring(['node:child_process', 'node:zlib', 'csv-parse/sync', 'tinyglobby', 'yaml']),
+    {
+      // The command line decides on colour itself, and chalk's own detection for Node loads the network stack.
+      name: 'no colour detection',
+      setup: ({ onResolve }) =>
+        onResolve({ filter: /^#supports-color$/ }, ({ importer }) => ({
+          path: join(dirname(importer), 'vendor/supports-color/browser.js'),
+        })),
+    },
+  ],
 });
+// ASCII is the quickest to read, and esbuild leaves regular expressions as they are.
+const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync(
+  'dist/cli/main.cjs',
+  readFileSync('dist/cli/main.cjs', 'utf8').replace(/[\x80-\uffff]/g, escape),
+);
 writeFileSync('dist/cli/LICENSES.txt', licences(metafile));
 execFileSync(process.execPath, ['scripts/save-code-cache.cjs'], { stdio: ['ignore', 'ignore', 'inherit'] });
 

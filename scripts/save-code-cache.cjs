@@ -13,7 +13,7 @@ const COMMANDS = [
 ];
 
 const filename = resolve('dist/cli/main.cjs');
-const script = new Script(readFileSync(filename, 'utf8'), { filename });
+const script = new Script(readFileSync(filename, 'latin1'), { filename });
 const main = script.runInThisContext();
 for (const command of COMMANDS) {
   process.argv = [process.execPath, 'gpuperf', ...command.split(' ')];

@@ -1,5 +1,4 @@
-import { readSync, writeSync } from 'node:fs';
-import { isatty } from 'node:tty';
+import { fstatSync, readSync, writeSync } from 'node:fs';
 import { fail } from '../language/errors.js';
 import { causeOf } from '../language/files.js';
 import { formatSize } from '../language/format.js';
@@ -57,9 +56,23 @@ function descriptorStream(descriptor: number): Stream {
   return { write };
 }
 
+/** Node's own streams take milliseconds to set up, so they are asked for only where there may be a terminal. */
+function streamOf(descriptor: number, own: () => Stream): Stream {
+  return !isRedirected(descriptor) && own().isTTY ? own() : descriptorStream(descriptor);
+}
+
+function isRedirected(descriptor: number): boolean {
+  try {
+    const stats = fstatSync(descriptor);
+    return stats.isFile() || stats.isFIFO() || stats.isSocket();
+  } catch {
+    return false;
+  }
+}
+
 process.exitCode = run(process.argv.slice(2), {
-  stdout: isatty(1) ? process.stdout : descriptorStream(1),
-  stderr: isatty(2) ? process.stderr : descriptorStream(2),
+  stdout: streamOf(1, () => process.stdout),
+  stderr: streamOf(2, () => process.stderr),
   stdin: readStdin,
   env: process.env,
 });
