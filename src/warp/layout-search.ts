@@ -32,7 +32,7 @@ export interface Scored<L extends Layout = Layout> {
   excess: number;
 }
 
-export function placed(layout: Layout, offset: number): number {
+function placed(layout: Layout, offset: number): number {
   const row = Math.floor(offset / layout.rowBytes);
   if (layout.kind === 'padding') return offset + row * layout.padBytes;
   return offset ^ ((row & ((1 << layout.bits) - 1)) * layout.chunkBytes);

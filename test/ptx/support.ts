@@ -18,7 +18,7 @@ const FIRST_BUFFER = 2 ** 40;
  * A kernel around `body`, whose first line is line 1 of `test.ptx`. It starts with the buffers `out` and `in`,
  * `tid` and `block`, and the value `data` that each thread loaded from `in`.
  */
-export function kernelOf(body: string, { before = '', parameters = '', ...fields }: Setup = {}): Kernel {
+function kernelOf(body: string, { before = '', parameters = '', ...fields }: Setup = {}): Kernel {
   const text = [
     before.replaceAll('\n', ' '),
     `.entry test(.param .u64 p0, .param .u64 p1 ${parameters && `, ${parameters}`}) {`,

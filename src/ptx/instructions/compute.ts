@@ -101,7 +101,7 @@ function bitsIn({ values }: Warp, at: number, lanes: number): number {
 }
 
 /** The bits above a narrow value are undefined, so whatever looks at them extends the value first. */
-export function extend(v: Int32Array, d: number, a: number, unused: number, signed: boolean): void {
+function extend(v: Int32Array, d: number, a: number, unused: number, signed: boolean): void {
   if (signed) for (let i = 0; i < 32; i++) v[d + i] = (v[a + i] << unused) >> unused;
   else for (let i = 0; i < 32; i++) v[d + i] = (v[a + i] << unused) >>> unused;
 }

@@ -20,7 +20,7 @@ export function moduleOf(source: PtxSource): Module {
 }
 
 /** Reads the declarations. Bodies wait until they are needed, since a module may hold thousands. */
-export function parseModule(written: string, file: string): Module {
+function parseModule(written: string, file: string): Module {
   const text = written.replace(STRING_OR_COMMENT, (found) =>
     found[0] === '"' ? found : found.replace(/[^\n]+/g, ' '),
   );
