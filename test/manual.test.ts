@@ -58,3 +58,21 @@ it("repeats only the accuracy page's errors in the README", () => {
     ?.join('\n');
   for (const [, error] of errors) expect(heldOut).toContain(` ${error} `);
 });
+
+/** The examples that stand in for the files that the README's table of commands names. */
+const STAND_INS = {
+  '~/.triton/cache': 'examples/inputs/triton-cache',
+  'k.cu': 'examples/ptx/kernels.ptx',
+  'trace.json': 'examples/inputs/trace.json',
+  'build.log': 'examples/gate/before.log --gpu h100 --block 256',
+  'baseline.json': 'examples/gate/baseline.json',
+  'config.json': 'examples/llm/dense-8b.json',
+};
+
+it.each(Array.from(readFileSync('README.md', 'utf8').matchAll(/\| `(gpuperf .*?)`/g), ([, line]) => line))(
+  'runs "%s" from the README',
+  (line) => {
+    const words = line.split(' ').map((word) => STAND_INS[word] ?? word);
+    expect(inCopyOfExamples(() => outputOf(words.join(' ')))).toMatchObject({ status: 0 });
+  },
+);
