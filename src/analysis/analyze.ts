@@ -71,7 +71,7 @@ function analyzeJob({ id, kernel: given, gpu }: Job, options: AnalysisOptions): 
     rooflines: options.allPeaks ? facts.roofline && boundsByPeak(gpu, facts.roofline) : undefined,
     bandwidth: facts.bandwidth,
     ...(sections.includes('accesses') && accessSection(facts)),
-    counts: facts.simulation && isExecution(facts.simulation) ? facts.simulation.counts : undefined,
+    counts: isExecution(facts.simulation) ? facts.simulation.counts : undefined,
     time: sections.includes('time') ? timeSection(facts, findings) : undefined,
     findings,
   });

@@ -141,8 +141,7 @@ export class Pipeline {
   }
 
   private executed(): boolean {
-    const { simulation } = this.facts;
-    return simulation !== undefined && isExecution(simulation);
+    return isExecution(this.facts.simulation);
   }
 
   private simulateUnlessGiven(field: Field | 0 | undefined): void {

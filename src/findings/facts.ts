@@ -27,7 +27,7 @@ export interface Facts {
 }
 
 export function executionOf({ simulation }: Facts): Execution | undefined {
-  return simulation && isExecution(simulation) ? simulation : undefined;
+  return isExecution(simulation) ? simulation : undefined;
 }
 
 /** A finding without a location gets the kernel's. */

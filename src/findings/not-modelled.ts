@@ -7,7 +7,7 @@ import type { Draft } from './finding.js';
 
 /** What makes the totals of an executed launch partial: one finding for each source line. */
 export function notModelled({ simulation }: Facts): Draft[] {
-  if (!simulation || !isExecution(simulation)) return [];
+  if (!isExecution(simulation)) return [];
   const lines = groupBy(simulation.unmodelled, ({ location }) => `${location.line} ${location.file}`);
   const instructions = [...lines.values()].map((unmodelled): Draft => {
     const opcodes = unique(unmodelled.map(({ opcode }) => opcode));

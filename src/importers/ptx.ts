@@ -115,7 +115,7 @@ function splitModule(text: string, file: string): { functions: PtxFunction[]; ou
   return { functions, outside: outside + text.slice(end) };
 }
 
-function closingBrace(text: string, open: number): number | undefined {
+export function closingBrace(text: string, open: number): number | undefined {
   const brace = /[{}]/g;
   brace.lastIndex = open;
   for (let depth = 0, match; (match = brace.exec(text));) {

@@ -112,6 +112,6 @@ export type Observer = (
   requests: readonly TracedRequest[],
 ) => boolean | undefined;
 
-export function isExecution(simulation: Simulation): simulation is Execution {
-  return 'counts' in simulation;
+export function isExecution(simulation: Simulation | undefined): simulation is Execution {
+  return simulation !== undefined && 'counts' in simulation;
 }

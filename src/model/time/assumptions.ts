@@ -31,7 +31,7 @@ function ofDescriptor({ kernel, work, simulation }: Launch): Assumption[] {
 /** What an estimate takes for granted about this launch, beyond what holds for every estimate. */
 export function assumptionsOf(launch: Launch, { dramBytes }: Usage): string[] {
   const { gpu, kernel, simulation } = launch;
-  const execution = simulation && isExecution(simulation) ? simulation : undefined;
+  const execution = isExecution(simulation) ? simulation : undefined;
   const { bytes = 0, spillLoads = 0, spillStores = 0 } = kernel;
   const tooLargeToShare = Object.values(simulation?.footprint?.arrays ?? {}).some(
     ({ readBytes, blockReadBytes }) => readBytes > (gpu.memory.l2 ?? 0) && blockReadBytes > 2 * readBytes,

@@ -45,7 +45,7 @@ interface Run extends Total {
 
 export function estimateTime(launch: Launch): Estimate {
   const { gpu, kernel, simulation } = launch;
-  const profile = simulation && isExecution(simulation) ? profileOf(gpu, kernel, simulation) : undefined;
+  const profile = isExecution(simulation) ? profileOf(gpu, kernel, simulation) : undefined;
   const outlooks: Pricing['outlook'][] = simulation?.accesses.some(({ worst }) => worst)
     ? ['best', 'worst']
     : ['best'];
@@ -85,7 +85,7 @@ export function estimateTime(launch: Launch): Estimate {
 
 /** A descriptor's estimate has no instructions to split, and needs the launch's shape to count accesses and threads. */
 function canPrice({ kernel, simulation }: Launch, remedy: Remedy): boolean {
-  if (simulation && isExecution(simulation)) return true;
+  if (isExecution(simulation)) return true;
   if (remedy.kind === 'branches') return false;
   // One warp's listed addresses have no array, and nothing says how often they are used.
   if (remedy.kind === 'accesses')
@@ -102,7 +102,7 @@ function caveatsFor({ gpu, kernel, work, simulation }: Launch): Caveat[] | undef
   return caveatsOf(
     ...(simulation?.caveats ?? []),
     ...(simulation?.accesses.flatMap(({ caveats = [] }) => caveats) ?? []),
-    (!work || kernel.bytes === undefined) && !(simulation && isExecution(simulation)) && 'partial',
+    (!work || kernel.bytes === undefined) && !isExecution(simulation) && 'partial',
     !calibrationOf(gpu).calibrated && 'uncalibrated',
   );
 }

@@ -1,3 +1,4 @@
+import { closingBrace } from '../../importers/ptx.js';
 import { lineCounter } from '../../importers/lines.js';
 import { fail } from '../../language/errors.js';
 import type { PtxSource } from '../../kernel/kernel.js';
@@ -44,7 +45,7 @@ function parseModule(written: string, file: string): Module {
     while (text[end] === ';' && /\.(entry|func)\b[^]*\.pragma\s[^;]*$/.test(text.slice(start, end)))
       end = indexOrEnd(text, /[;{]/g, end + 1);
     if (text[end] === '=') end = indexOrEnd(text, /;/g, end);
-    at = text[end] === '{' ? closingBrace(text, end) + 1 : end + 1;
+    at = text[end] === '{' ? (closingBrace(text, end) ?? text.length) + 1 : end + 1;
     if (at > text.length) {
       fail('corrupt', 'the PTX ends inside this declaration', 'the file is cut short: compile it again', {
         file,
@@ -89,14 +90,4 @@ function sourcePath(first: string, second?: string): string {
 function indexOrEnd(text: string, pattern: RegExp, from: number): number {
   pattern.lastIndex = from;
   return pattern.exec(text)?.index ?? text.length;
-}
-
-function closingBrace(text: string, opening: number): number {
-  const brace = /[{}]/g;
-  brace.lastIndex = opening;
-  for (let depth = 0; brace.test(text);) {
-    depth += text[brace.lastIndex - 1] === '{' ? 1 : -1;
-    if (depth === 0) return brace.lastIndex - 1;
-  }
-  return text.length;
 }
