@@ -1,7 +1,7 @@
 import type { Result } from '../analysis/result.js';
-import { maxBy, sum } from '../base/arithmetic.js';
-import { groupBy } from '../base/records.js';
+import { sum } from '../base/arithmetic.js';
 import type { Job } from '../inputs/jobs.js';
+import { cacheStateGroups } from '../kernel/cache-states.js';
 
 const launchesOf = ({ kernel }: Result): number => kernel.launches ?? 1;
 
@@ -10,13 +10,9 @@ const launchesOf = ({ kernel }: Result): number => kernel.launches ?? 1;
  * They become one result here: that of the usual state, with all the launches and their mean time.
  */
 export function withCacheStatesJoined(jobs: readonly Job[], results: readonly Result[]): Result[] {
-  const launchOf = (i: number): string | number => {
-    const { memory, location } = jobs[i].kernel.origin ?? {};
-    return memory?.key === undefined ? i : `${jobs[i].gpu.id} ${location?.file} ${memory.key}`;
-  };
-  return Array.from(groupBy(jobs.keys(), launchOf).values(), (indices) => {
-    const usual = results[maxBy(indices, (i) => Number(!jobs[i].kernel.origin?.cacheLabel))];
+  return cacheStateGroups(jobs).map((indices) => {
     const states = indices.map((i) => results[i]);
+    const [usual] = states;
     if (states.length === 1) return usual;
     const mean = (secondsOf: (result: Result) => number | undefined): number | undefined => {
       const known = states.filter((state) => secondsOf(state) !== undefined);

@@ -140,6 +140,15 @@ describe('library calls', () => {
     expect(() => diff(recorded(gather()), recorded())).toThrow('holds no launches'));
 });
 
+it('keeps apart two described kernels that have the same buffers', () => {
+  const buffers = { index: { count: 32, step: 1 } };
+  const version = (time: string) => [profiled('a', '1us', { buffers }), profiled('b', time, { buffers })];
+  expect(compare(version('2us'), version('6us')).kernels).toMatchObject([
+    { id: 'b', ratio: expect.closeTo(3) },
+    { id: 'a', status: 'same' },
+  ]);
+});
+
 describe('the command', () => {
   it('says so when nothing changed', () =>
     expect(gpuperf('diff examples/transpose.yaml examples/transpose.yaml --set n=512').prose).toMatch(
