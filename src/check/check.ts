@@ -1,4 +1,3 @@
-import { analyzeJobs } from '../analysis/analyze.js';
 import { REPORT_VERSION, type Result, type Section } from '../analysis/result.js';
 import type { Job } from '../inputs/jobs.js';
 import { withProject } from '../inputs/options.js';
@@ -12,6 +11,7 @@ import { defined, groupBy, unique } from '../base/records.js';
 import { type BaselineEntry, baselineText, entryOf } from './baseline.js';
 import { type Config, placeOf } from './config.js';
 import { accepted, judge } from './judge.js';
+import { analyzeLaunches } from './launches.js';
 import { baselineFile, type CheckOptions, loadBaseline, loadConfig, loadConfiguredJobs } from './load.js';
 import { match, stemOf } from './matching.js';
 import { excusingModelChanges } from './model-change.js';
@@ -53,9 +53,10 @@ export function prepareCheck(
   const config = loadConfig(options);
   const file = baselineFile(config, options);
   const stored = file === undefined ? undefined : loadBaseline(file, options);
-  const { jobs, losses } = loadConfiguredJobs(named, config, options);
+  const { jobs: loaded, losses } = loadConfiguredJobs(named, config, options);
   if (losses.length > 0 && options.updateBaseline) throw new InputError(losses);
-  const { results } = analyzeJobs(jobs, { ...options, sections: sectionsFor(jobs, stored !== undefined) });
+  const sections = sectionsFor(loaded, stored !== undefined);
+  const { jobs, results } = analyzeLaunches(loaded, { ...options, sections });
   warnOfErrors(results, options);
   const run = { jobs, results, config, unloadable: unloadable(jobs) };
   const isPart = named.length > 0 && config.inputs !== undefined;

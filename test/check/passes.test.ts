@@ -11,7 +11,8 @@ import {
 import { resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { prepareCheck } from '../../src/check/check.js';
-import { gpuperf, inFolder, refusal } from '../support/cli.js';
+import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
+import { fileOf, gather, indices, program } from '../support/recordings.js';
 
 const [GATE, BINARIES, KERNELS, UPGRADE] = [
   'examples/gate',
@@ -223,4 +224,29 @@ it('warns of an access out of bounds, which breaks no budget', () => {
   );
   expect(status).toBe(0);
   expect(stderr).toContain('[out-of-bounds]');
+});
+
+describe('a recorded launch that finds L2 cold once', () => {
+  const repeated = (times: number) => fileOf(program([indices(8), ...Array(times).fill(gather())]));
+
+  it('is one kernel, in the report and in the baseline', () => {
+    inFolder({ 'thrice.gpuperf': repeated(3), 'once.gpuperf': repeated(1) });
+    expect(results('occupancy thrice.gpuperf').map(({ id }) => id)).toEqual(['gather [first]', 'gather']);
+    const { prose } = gpuperf('check thrice.gpuperf --min-coalescing 80%');
+    expect(prose.match(/FAIL/g)).toHaveLength(1);
+    expect(prose).toContain('Failed: 1 of 1 kernel');
+    expect(results('check thrice.gpuperf --baseline b.json --update-baseline')).toMatchObject([
+      { id: 'gather', kernel: { launches: 3 } },
+    ]);
+    expect(gpuperf('check once.gpuperf --baseline b.json').prose).not.toMatch(/Removed|New/);
+  });
+
+  it('keeps maxTime only if its slowest state does', () => {
+    inFolder({ 'app.gpuperf': repeated(3) });
+    const [cold, warm] = results('analyze app.gpuperf').map(({ time }) => time.seconds);
+    expect(cold).toBeGreaterThan(warm);
+    expect(verdicts(`app.gpuperf --max-time ${(cold + warm) / 2}s`)).toMatchObject([
+      { outcome: 'over-budget', value: cold },
+    ]);
+  });
 });
