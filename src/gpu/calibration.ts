@@ -1,9 +1,6 @@
 import { calibrationEvidence, type SpecEvidence } from './evidence.js';
 
-/**
- * What the probes measure on one GPU. Bandwidths are relative to the spec's own figures, so they stay
- * true in a spec that extends this one with other memory, clocks or SM counts.
- */
+/** What the probes measure on one GPU. A spec that extends it with other memory, clocks or SMs does not inherit these. */
 export interface Calibration {
   /** Seconds that a launch costs when launches run back to back. */
   launchOverhead: number;
@@ -60,12 +57,11 @@ interface Calibratable {
 export function calibrationOf(gpu: Calibratable): Calibrated {
   const { calibration } = gpu;
   if (!calibration) return UNCALIBRATED;
-  const known = completed.get(calibration) ?? {
-    ...DEFAULTS,
-    ...calibration,
-    calibrated: calibrationEvidence(gpu) === 'measured',
-  };
-  completed.set(calibration, known);
+  // A spec shares the block with the GPU that it extends, but may state other evidence for it.
+  const calibrated = calibrationEvidence(gpu) === 'measured';
+  let known = completed.get(calibration);
+  if (known?.calibrated !== calibrated)
+    completed.set(calibration, (known = { ...DEFAULTS, ...calibration, calibrated }));
   return known;
 }
 

@@ -42,6 +42,14 @@ it.each(['4050', 'b100', 'a1000', 'l2', 'rx-480', 'gtx-1060', 'gh100', 'mi200', 
 );
 
 describe("a user's spec", () => {
+  it('has its own evidence for the constants that it shares with the GPU that it extends', () => {
+    inFolder({ 'mine.yaml': 'extends: h100\nevidence: { calibration: defaults }' });
+    const caveats = results('bandwidth --gpu h100,mine.yaml --bytes 1GB').map(
+      ({ bandwidth }) => bandwidth.latency.caveats,
+    );
+    expect(caveats).toEqual([undefined, ['uncalibrated']]);
+  });
+
   it('extends a built-in GPU, whose peaks follow the SMs and whose bandwidth follows the pins', () => {
     inFolder({ 'half.yaml': 'extends: h100\nsmCount: 66\nmemory: { busWidth: 2560 bits }' });
     const gpu = findGpu('half.yaml');
