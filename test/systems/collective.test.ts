@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import * as core from '../../src/core.js';
+import { findHardware } from '../../src/gpu/systems/catalog.js';
 import { analyzeCollective } from '../../src/index.js';
 import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
 
@@ -123,6 +124,16 @@ describe('specs', () => {
       network: { bandwidth: 25e9 },
     });
     expect(collective.gpus).toBe(32);
+  });
+
+  it('confirms a figure of the system that it extends by stating it', () => {
+    inFolder({
+      'base.yaml': 'gpu: h100\nhostMemory: 1 TB\nunconfirmed: [hostMemory, network.latency]',
+      's.yaml': 'extends: ./base.yaml\nhostMemory: 2 TB',
+    });
+    const { unconfirmed } = findHardware('s.yaml')[0].system!;
+    expect(unconfirmed).toContain('network.latency');
+    expect(unconfirmed).not.toContain('hostMemory');
   });
 
   it("stands for its GPU in a kernel's analysis", () => {

@@ -4,6 +4,7 @@ import { formatList } from '../../base/format.js';
 import { defined, unique } from '../../base/records.js';
 import { fold } from '../../base/suggest.js';
 import { builtinGpus, builtinSystemSpecs } from '../builtin.js';
+import { valueAt } from '../extend.js';
 import type { Gpu } from '../gpu.js';
 import { GPU_LINKS, type GpuLink, type Hardware, type System } from './system.js';
 import type { SystemSpec } from './system-schema.js';
@@ -46,10 +47,6 @@ export function extendSystem(base: System | undefined, spec: SystemSpec, gpu: Gp
     ...spec.domain,
   };
   if (!domain.bandwidth) noLink(gpu, link);
-  const isRestated = (path: string): boolean => {
-    const [section, field] = path.split('.');
-    return field in (spec[section as 'domain' | 'network'] ?? {});
-  };
   return defined({
     id: spec.id,
     name: spec.name ?? spec.id,
@@ -60,7 +57,7 @@ export function extendSystem(base: System | undefined, spec: SystemSpec, gpu: Gp
     network: { ...base?.network, ...spec.network },
     hostMemory: spec.hostMemory ?? (base?.hostMemory && (base.hostMemory * gpus) / base.gpus),
     unconfirmed: unique([
-      ...(base?.unconfirmed.filter((path) => !isRestated(path)) ?? []),
+      ...(base?.unconfirmed.filter((path) => valueAt(spec, path) === undefined) ?? []),
       ...(spec.unconfirmed ?? []),
     ]),
     sources: unique([...(spec.sources ?? []), ...(base?.sources ?? [])]),
