@@ -39,7 +39,7 @@ export function asDocument(value: object, what: string): string {
   try {
     return JSON.stringify(
       value,
-      (_, item) => (Number.isNaN(item) || item === Infinity ? String(item) : item),
+      (_, item) => (typeof item === 'number' && !Number.isFinite(item) ? String(item) : item),
       1,
     );
   } catch {

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { analyze } from '../../src/index.js';
 import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
 
 const SWEEP = `
@@ -126,4 +127,9 @@ it('computes a typed smem above 48 KiB as dynamic, but not one that a compiler r
   expect(gpuperf('occupancy - --block 256', { stdin }).prose).toContain(
     '64 KiB of dynamic shared memory in place of',
   );
+});
+
+it('keeps both infinities among the arguments of a descriptor that is an object', () => {
+  const { results } = analyze({ block: 32, args: [Infinity, -Infinity] }, { gpu: 'h100' });
+  expect(results[0].kernel.args).toEqual(['inf', '-inf']);
 });
