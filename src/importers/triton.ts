@@ -1,3 +1,4 @@
+import { quote } from '../base/format.js';
 import type { Kernel } from '../kernel/kernel.js';
 import { maxBy } from '../base/arithmetic.js';
 import { volume } from '../schema/dims.js';
@@ -39,9 +40,12 @@ export const tritonEntry: Importer = {
     const launch = launchOf(metadata);
     if (compiled?.registers === undefined) {
       const extension = launch.arch?.startsWith('gfx') ? 'hsaco' : 'cubin';
-      context.warn(`there is no ${stem}.${extension} beside this file, so the registers are unknown`, {
-        file: source.file,
-      });
+      context.warn(
+        `there is no ${quote(`${stem}.${extension}`)} beside this file, so the registers are unknown`,
+        {
+          file: source.file,
+        },
+      );
     }
     const module = beside('ptx');
     const inPtx = module && locating({ file: module.file }, () => ptxModule.read(module, context).at(0));
