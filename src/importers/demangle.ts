@@ -10,6 +10,9 @@ const STATIC_WRAPPER = /^__nv_static_(\d+)_/;
 /** What clang puts after it with `-fgpu-rdc`, ending in a hash of the command line. */
 const STATIC_SUFFIX = /(?:\.(?:static|intern|anon)\.|__(?:static|intern)__)[\da-f]{8,}$/;
 
+/** Kept from call to call, since making one takes longer than demangling a name. */
+let instance: ReturnType<typeof newDemangler> | undefined;
+
 export function demangle(symbol: string): string {
   return demangleAll([symbol])[0];
 }
@@ -25,7 +28,7 @@ export function demangleAll(symbols: readonly string[], onProgress?: (done: numb
   let next = names.findIndex((name) => mangledSpellings(name).length > 0);
   for (let abandoned = 0; next >= 0 && next < names.length && abandoned < MOST_ABANDONED;) {
     const first = next;
-    const demangler = newDemangler();
+    const demangler = (instance ??= newDemangler());
     const work = (): void => {
       for (; next < names.length; next++) {
         const name = mangledSpellings(unwrapped(symbols[next])).map(demangler).find(Boolean);
@@ -35,6 +38,7 @@ export function demangleAll(symbols: readonly string[], onProgress?: (done: numb
     try {
       platform.runWithin(SLICE_MILLISECONDS, work);
     } catch {
+      instance = undefined;
       if (next === first) {
         next++;
         abandoned++;
