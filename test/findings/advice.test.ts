@@ -34,11 +34,15 @@ const DOUBLE_LITERAL = `.version 8.0
 describe('a fix', () => {
   it.each([
     ['bytes-in-flight', `${TUNING} relu_half/n64M`, /8 neighbouring elements .* vector loads of 16 B/],
-    ['uncoalesced', `${TUNING} stencil_7_point/n128 --grid 4x4x4 --args ptr,ptr,32`, /no shift aligns both/],
+    ['uncoalesced', `${TUNING} stencil_7_point/n128 --grid 2x2x2 --args ptr,ptr,16`, /no shift aligns both/],
     ['uncoalesced', `${REFERENCE} copy_strided/stride1-offset1`, /sector boundary/],
-    ['uncoalesced', `${REFERENCE} hgemm_wmma/n2048`, /^The fragments come straight from global memory/],
+    [
+      'uncoalesced',
+      `${REFERENCE} hgemm_wmma/n2048 --grid 4x4 --args ptr,ptr,ptr,256`,
+      /^The fragments come straight from global memory/,
+    ],
     ['uncoalesced', `${TUNING} row_sums/1Mx32`, /Give each row to 8 lanes/],
-    ['divergence', `${TUNING} mandelbrot/n2048 --grid 8x8 --args ptr,128,256`, /loops of the same length/],
+    ['divergence', `${TUNING} mandelbrot/n2048 --grid 2x2 --args ptr,32,128`, /loops of the same length/],
     ['divergence', `${REFERENCE} two_paths/bit16`, /neighbouring numbers/],
     ['data-dependent', 'test/fixtures/timed/scattered.yaml --gpu h100 --kernel add_to/1GiB', /shared memory/],
     ['register-spill', '--gpu h100 --block 256 --spill-stores 16', /^Allow more registers/],
@@ -73,7 +77,8 @@ describe('a fix', () => {
 
 describe('notes about data', () => {
   it('are not repeated for each unrolled copy, nor made where data changes no cost', () => {
-    const flags = 'test/fixtures/timed/held-out.yaml --gpu h100 --kernel argmax_rows/16x50257';
+    const flags =
+      'test/fixtures/timed/held-out.yaml --gpu h100 --kernel argmax_rows/16x50257 --grid 2 --args ptr,ptr,4177';
     expect(found('data-dependent', flags).map(({ message }) => message)).toEqual([
       expect.stringContaining('more branches'),
     ]);

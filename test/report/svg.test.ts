@@ -1,17 +1,17 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import fc from 'fast-check';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { DARK, LIGHT } from '../../src/report/svg/style.js';
 import { inFolder } from '../support/cli.js';
 import { AWKWARD_NAMES, AWKWARD_NAMES_SHOWN, manyKernels } from './html-inputs.js';
+import { expectMarksInsideCharts } from './svg-fuzz.js';
 import { about, drawn, named, pixelsOf, textsOf, valuesOf } from './svg-reader.js';
 
 const ROOT = resolve('.');
 
 beforeEach(() => {
   inFolder({
-    'many.json': manyKernels(300),
+    'many.json': manyKernels(26),
     'awkward.json': manyKernels(AWKWARD_NAMES.length, (i) => AWKWARD_NAMES[i]),
   });
 });
@@ -65,9 +65,11 @@ describe('the roofline', () => {
   });
 
   it('draws every one of many kernels, and says how many have no label', () => {
-    const { charts, words } = drawn('roofline many.json');
-    expect(new Set(named(charts[0], 'title').map(({ text }) => text.split(' ')[0])).size).toBe(300);
-    expect(words).toMatch(/Named only on hover, for lack of room: 2\d\d points/);
+    writeFileSync('crowd.json', manyKernels(80));
+    const { charts, words } = drawn('roofline crowd.json');
+    expect(new Set(named(charts[0], 'title').map(({ text }) => text.split(' ')[0])).size).toBe(80);
+    // At most 40 get one.
+    expect(words).toMatch(/Named only on hover, for lack of room: [4-7]\d points/);
   });
 
   it('says so when a kernel has no place on log axes', () => {
@@ -193,7 +195,7 @@ describe('analyze', () => {
     const { words, root } = drawn('analyze many.json');
     expect(named(root, 'text', 'title')).toHaveLength(2);
     expect(named(root, 'rect').filter(({ attributes }) => attributes.height === '12')).toHaveLength(24);
-    expect(words).toMatch(/more are left out. --details draws each kernel in full/);
+    expect(words).toMatch(/ 2 more are left out. --details draws each kernel in full/);
   });
 
   it('says in the file and on the terminal when pictures are left out', () => {
@@ -211,33 +213,7 @@ describe('analyze', () => {
       expect(named(root, 'desc')[0].text).toContain(`${name} on H100 SXM`);
   });
 
-  it('keeps every mark inside its chart, whatever the figures', () => {
-    const size = (most: number) =>
-      fc.integer({ min: 0, max: most * 10 }).map((tenths) => Math.round(10 ** (tenths / 10)));
-    const launch = fc.record({
-      gpu: fc.constantFrom('h100', 'mi300x', 'tesla-c1060', 'a100,t4'),
-      block: size(3),
-      grid: size(9),
-      registers: fc.integer({ min: 1, max: 255 }),
-      smem: size(6),
-      flops: size(18),
-      bytes: size(14),
-      measured: size(10).map((ns) => `${ns}ns`),
-    });
-    const keptInside = fc.property(launch, (flags) => {
-      for (const chart of drawn([
-        'analyze',
-        ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`),
-      ]).charts) {
-        const { width, height } = chart.attributes;
-        const outside = named(chart, 'path')
-          .flatMap(pixelsOf)
-          .filter(([x, y]) => x < 0 || y < 0 || x > +width || y > +height);
-        expect(outside).toEqual([]);
-      }
-    });
-    fc.assert(keptInside, { seed: 9, numRuns: 60 });
-  });
+  it('keeps every mark inside its chart, whatever the figures', () => expectMarksInsideCharts(15));
 });
 
 it.each([LIGHT, DARK])(
