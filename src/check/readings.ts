@@ -3,6 +3,7 @@ import type { Job } from '../inputs/jobs.js';
 import { quote } from '../base/format.js';
 import { usesDynamicSmem } from '../importers/ptx.js';
 import type { BudgetName } from '../kernel/budget.js';
+import { totalSmem } from '../kernel/kernel.js';
 import { recommendBlockSize } from '../model/occupancy-sweep.js';
 import { bankConflicts, coalescing } from './access-readings.js';
 import type { FigureName } from './figures.js';
@@ -42,7 +43,7 @@ export const READERS: Readonly<Record<FigureName, (result: Result, job: Job) => 
 function smem({ kernel }: Result, job: Job): Reading {
   const isCut =
     job.kernel.symbol !== undefined && job.kernel.smem === undefined && job.kernel.dynamicSmem === undefined;
-  return isCut ? lacking(['smem']) : { samples: [{ value: (kernel.smem ?? 0) + (kernel.dynamicSmem ?? 0) }] };
+  return isCut ? lacking(['smem']) : { samples: [{ value: totalSmem(kernel) }] };
 }
 
 /** AMD's compilers count spilled registers, each of which takes 4 bytes per thread. */

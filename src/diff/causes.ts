@@ -11,6 +11,7 @@ import {
   formatSize,
 } from '../base/format.js';
 import { defined, unique } from '../base/records.js';
+import { totalSmem } from '../kernel/kernel.js';
 import type { Bottleneck } from '../model/time/time.js';
 import { accessCauses } from './access-causes.js';
 import { type Cause, differs, type Draft } from './cause.js';
@@ -79,8 +80,8 @@ function buildCauses(compare: Compare): Draft[] {
     spillStores === undefined ? undefined : spillStores + spillLoads;
   const spills: Draft['terms'] = ['l1', 'l2', 'dram', 'issue', 'latency'];
   const inBytes = cause('spills', spills, 'spills per thread', compare(spilled, formatSize, 'exact'));
-  const shared = ({ kernel: { smem, dynamicSmem } }: Result): number | undefined =>
-    (smem ?? dynamicSmem) === undefined ? undefined : (smem ?? 0) + (dynamicSmem ?? 0);
+  const shared = ({ kernel }: Result): number | undefined =>
+    (kernel.smem ?? kernel.dynamicSmem) === undefined ? undefined : totalSmem(kernel);
   const resources = [
     ...cause(
       'resources',

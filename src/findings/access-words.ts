@@ -1,5 +1,6 @@
 /** How findings and reports name accesses and what they cost. */
 import { formatLocation, type Location } from '../base/errors.js';
+import { fileName } from '../base/file-name.js';
 import { formatCount, formatNumber, formatShare, formatSize, plural } from '../base/format.js';
 import type { Figures, Total } from '../warp/by-line.js';
 import type { Access, LayoutFix, Pattern } from '../warp/simulation.js';
@@ -28,9 +29,7 @@ export function atLine(place: { location?: Location }): string {
 
 /** "kernels.cu:31". */
 export function shortPlace({ location }: { location?: Location }): string | undefined {
-  return location?.line
-    ? formatLocation({ file: location.file.replace(/.*[\\/]/, ''), line: location.line })
-    : undefined;
+  return location?.line ? formatLocation({ file: fileName(location.file), line: location.line }) : undefined;
 }
 
 /** "32-way", or "2.5-way" where requests differ. */

@@ -1,4 +1,4 @@
-import type { Kernel } from '../kernel/kernel.js';
+import { type Kernel, totalSmem } from '../kernel/kernel.js';
 import { formatDims, formatList, formatSize, plural } from '../base/format.js';
 import type { LaunchFailure } from '../model/launch.js';
 
@@ -17,7 +17,7 @@ export function describeChanges(changes: LaunchFailure['nearest'], kernel: Parti
     tmemColumns,
     carveout,
   } = changes;
-  const smemNow = formatSize((kernel.smem ?? 0) + (kernel.dynamicSmem ?? 0));
+  const smemNow = formatSize(totalSmem(kernel));
   const shape = (noun: string, wanted?: number[], now: number[] = []): string | undefined =>
     wanted && `a ${noun} of ${formatDims(wanted)} (now ${formatDims(now)})`;
   const amount = (noun: string, wanted?: number, now?: number): string | false =>

@@ -1,5 +1,5 @@
 import { calibrationOf } from '../gpu/calibration.js';
-import type { Kernel } from '../kernel/kernel.js';
+import { type Kernel, totalSmem } from '../kernel/kernel.js';
 import { ceilDiv } from '../base/arithmetic.js';
 import { volume } from '../schema/dims.js';
 import { formatSeconds, formatSize, plural } from '../base/format.js';
@@ -149,7 +149,7 @@ export function tinyBlocks({ gpu, kernel, occupancy, occupancyAtMost, waves, est
 
 /** Without code, what the kernel's size and its index expressions suggest. */
 function likelyWay({ kernel, simulation }: Facts, wanted: number): { how: string; isStaged: boolean } {
-  const isStaged = (kernel.smem ?? 0) + (kernel.dynamicSmem ?? 0) >= volume(kernel.block ?? [1, 1, 1]) * 8;
+  const isStaged = totalSmem(kernel) >= volume(kernel.block ?? [1, 1, 1]) * 8;
   if (isStaged)
     return { how: 'load the next tile before working on this one (cp.async, or double buffering)', isStaged };
   const loads = simulation?.accesses.filter(({ space, op }) => space === 'global' && op === 'load') ?? [];

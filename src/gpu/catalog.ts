@@ -74,18 +74,19 @@ export function findGpu(name: string, folder = '.'): Gpu {
 
 function findExtended(name: string, folder: string, lookup: Lookup, depth: number): Gpu {
   if (!isSpecPath(name)) return namedGpu(name);
-  if (depth >= LIMITS.extendsDepth) {
-    fail(
-      'limit',
-      `more than ${LIMITS.extendsDepth} specs extend one another`,
-      'look for a spec that extends itself',
-    );
-  }
+  requireShortChain(depth);
   const file = resolvedPath(name, folder);
   const { project = new Project(), namedBy } = lookup;
   return project.spec(file, namedBy, (text) =>
     readSpec(text, file, (base) => findExtended(base, dirname(file), { project, namedBy: file }, depth + 1)),
   );
+}
+
+/** `depth` files extend the one that is about to be read. */
+export function requireShortChain(depth: number): void {
+  if (depth < LIMITS.extendsDepth) return;
+  const message = `more than ${LIMITS.extendsDepth} specs extend one another`;
+  fail('limit', message, 'look for a spec that extends itself');
 }
 
 export function isSpecPath(name: string): boolean {

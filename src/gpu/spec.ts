@@ -1,7 +1,7 @@
 import { type Document, readDocument } from '../schema/document.js';
 import { fail, InputError, locating, type Problem } from '../base/errors.js';
 import { quote } from '../base/format.js';
-import { fileName } from '../base/file-name.js';
+import { fileStem } from '../base/file-name.js';
 import { type Schema, validate } from '../schema/schema.js';
 import { extend, valueAt } from './extend.js';
 import type { Gpu } from './gpu.js';
@@ -32,7 +32,7 @@ export function readSpec(text: string, file: string, findBase: (name: string) =>
   const base = baseName
     ? locating(document.place(['extends']).location, () => findBase(baseName))
     : undefined;
-  const gpu = extend(base, { ...spec, id: spec.id ?? fileName(file).replace(/\.\w+$/, '') });
+  const gpu = extend(base, { ...spec, id: spec.id ?? fileStem(file) });
   const problems = [...omissions(gpu, document), ...contradictions(gpu, document)];
   if (problems.length > 0) throw new InputError(problems);
   return gpu;

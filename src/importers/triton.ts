@@ -1,3 +1,4 @@
+import { fileStem } from '../base/file-name.js';
 import { quote } from '../base/format.js';
 import type { Kernel } from '../kernel/kernel.js';
 import { maxBy } from '../base/arithmetic.js';
@@ -32,7 +33,7 @@ export const tritonEntry: Importer = {
     !/"(?:kernels|params)"\s*:/.test(source.text()),
   read: (source, context) => {
     const metadata = parseMetadata(source);
-    const stem = stemOf(source.file);
+    const stem = fileStem(source.file);
     const beside = (extension: string): Source | undefined =>
       context.sibling?.(source, `${stem}.${extension}`);
     const name = typeof metadata.name === 'string' && metadata.name ? metadata.name : stem;
@@ -65,13 +66,8 @@ export const tritonEntry: Importer = {
 /** The metadata of the entry that `source` is another part of, if it is one. */
 export function tritonMetadataFor(source: Source, { sibling }: ImportContext): Source | undefined {
   if (!/\.(?:cubin|ptx|amdgcn|hsaco)$|__grp__[^/\\]*\.json$/.test(source.file)) return undefined;
-  const metadata = sibling?.(source, `${stemOf(source.file).replace(/^__grp__/, '')}.json`);
+  const metadata = sibling?.(source, `${fileStem(source.file).replace(/^__grp__/, '')}.json`);
   return metadata && tritonEntry.recognises(metadata) ? metadata : undefined;
-}
-
-function stemOf(file: string): string {
-  const base = file.slice(Math.max(file.lastIndexOf('/'), file.lastIndexOf('\\')) + 1);
-  return base.replace(/\.\w+$/, '');
 }
 
 function parseMetadata(source: Source): Record<string, unknown> {

@@ -4,7 +4,6 @@ import { resolve } from 'node:path';
 import { fail, InputError, type Problem } from '../base/errors.js';
 import { quote } from '../base/format.js';
 import { LIMITS } from '../base/limits.js';
-import type { Progress } from '../base/progress.js';
 import { unique } from '../base/records.js';
 import { causeOf } from './cause.js';
 import { type Command, type Outcome, runProcess } from './processes.js';
@@ -29,19 +28,14 @@ export function compilablePath(file: string): string {
 
 /** The architectures that nvcc compiles for, such as `sm_90`. */
 export function availableArchs(file: string): string[] {
-  return nvcc(['--list-gpu-code'], file).match(/sm_\d+/g) ?? [];
-}
-
-/** Its output and its diagnostics. A failure is reported as one of `file`. */
-export function nvcc(args: readonly string[], file: string, progress?: Progress): string {
-  return nvccOutput(runProcess(nvccCommand(args, file), progress), file);
+  return nvccOutput(runProcess(nvccCommand(['--list-gpu-code'], file)), file).match(/sm_\d+/g) ?? [];
 }
 
 export function nvccCommand(args: readonly string[], file: string): Command {
   return { command: 'nvcc', args, seconds: LIMITS.compileSeconds, task: `Compiling ${file}` };
 }
 
-/** `mayQuote` says whether the diagnostics in a file may be shown. */
+/** A failure is reported as one of `file`. `mayQuote` says whether the diagnostics in a file may be shown. */
 export function nvccOutput(
   { error, timedOut, status, output }: Outcome,
   file: string,

@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { collecting, type Warn } from '../base/errors.js';
+import { fileName } from '../base/file-name.js';
 import { LIMITS } from '../base/limits.js';
 import { decodeText } from '../base/text.js';
 import type { Reach } from './project.js';
@@ -52,7 +53,7 @@ function isSmallFile(path: string): boolean {
 }
 
 function candidates(recorded: string, codeFile: string): string[] {
-  const name = recorded.split(/[\\/]/).at(-1) as string;
+  const name = fileName(recorded);
   const folders = [dirname(codeFile)];
   while (folders.length <= FOLDERS_ABOVE) folders.push(join(folders[folders.length - 1], '..'));
   const nearby = folders.map((folder) => join(folder, name));
@@ -60,7 +61,7 @@ function candidates(recorded: string, codeFile: string): string[] {
 }
 
 /** A path in the working folder, as it is reached from there. */
-export function shortened(path: string): string {
+function shortened(path: string): string {
   const near = relative('.', path);
   return near.startsWith('..') ? path : near;
 }

@@ -175,3 +175,8 @@ export interface Origin {
   /** A function that spills or has a frame, where the log cannot tell whether the kernel calls it. */
   mayCall?: Pick<CompiledKernel, 'name' | 'stack' | 'spillStores'>;
 }
+
+/** Static plus dynamic shared memory per block. A part that is left out is taken to be none. */
+export function totalSmem({ smem = 0, dynamicSmem = 0 }: Partial<Kernel>): number {
+  return smem + dynamicSmem;
+}

@@ -1,6 +1,8 @@
 import { maxBy, sum } from '../../base/arithmetic.js';
 import { formatList, formatSize } from '../../base/format.js';
 import { unique } from '../../base/records.js';
+import { smNumber } from '../../importers/reserved-shared.js';
+import { totalSmem } from '../../kernel/kernel.js';
 import type { Executed } from '../../ptx/execution.js';
 import { volume } from '../../schema/dims.js';
 import { isAligned } from '../threads.js';
@@ -16,7 +18,6 @@ import {
   OVERLAP,
   secondsOf,
   smSeconds,
-  sharedBytesOf,
   type Subject,
   subjectOf,
 } from './price.js';
@@ -60,7 +61,7 @@ export function asyncCopy(facts: Facts): Draft[] {
   if (!subject || !staging || loadsAhead(subject, staging)) return [];
   const { gpu, kernel, execution, time } = subject;
   const accesses = unique(staging.loads.flatMap((each) => each.accesses));
-  const smem = 2 * sharedBytesOf(kernel);
+  const smem = 2 * totalSmem(kernel);
   const [now, then] = [{}, { smem, dynamicSmem: 0 }].map((changes) => occupancyWith(subject, changes));
   if (then < now / 2) return [];
 
@@ -81,7 +82,7 @@ export function asyncCopy(facts: Facts): Draft[] {
         access.sectors === access.idealSectors && isAligned(execution.trace.typical, access, WIDEST_COPY),
     );
   const width = isWide ? WIDEST_COPY : lead.width;
-  const generation = Number(/\d+/.exec(gpu.arch ?? '')?.[0]);
+  const generation = smNumber(gpu.arch) ?? 0;
   const how =
     generation >= AMPERE && width >= 4
       ? `with cp.async (__pipeline_memcpy_async), ${formatSize(width)} at a time${generation >= HOPPER && isWide ? ', or with TMA' : ''}`

@@ -91,10 +91,6 @@ export function occupancyWith({ gpu: { sm }, kernel }: Subject, changes: Partial
   return (blocksPerSm(sm, needs) * warpsPerBlock(sm, needs.threads)) / sm.maxWarps;
 }
 
-export function sharedBytesOf({ smem = 0, dynamicSmem = 0 }: Kernel): number {
-  return smem + dynamicSmem;
-}
-
 /** "It takes 16 KiB of shared memory, and occupancy falls from 100% to 50%." */
 export function describeFootprint(
   subject: Subject,

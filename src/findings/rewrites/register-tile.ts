@@ -5,6 +5,7 @@
  */
 import { maxBy, minBy, roundUp, sum } from '../../base/arithmetic.js';
 import { formatDims, formatList, plural } from '../../base/format.js';
+import { totalSmem } from '../../kernel/kernel.js';
 import { type Dim3, volume } from '../../schema/dims.js';
 import { wholePercent } from '../access-words.js';
 import type { Draft } from '../finding.js';
@@ -16,7 +17,6 @@ import {
   overheadOf,
   scaled,
   secondsOf,
-  sharedBytesOf,
   type Subject,
 } from './price.js';
 import { type ArrayLoads, loadsByArray } from './array-loads.js';
@@ -47,7 +47,7 @@ export function registerTile(subject: Subject): (Draft & { seconds: number }) | 
   );
   const widest = overlapsAlongX && sharing.extent[1] > 1 ? 1 : sharing.extent[0];
   const next = nextBlock(sharing.extent);
-  const mostSmem = Math.max(gpu.sm.shared.perBlock, sharedBytesOf(kernel));
+  const mostSmem = Math.max(gpu.sm.shared.perBlock, totalSmem(kernel));
   const footprintBytes = execution.footprint?.readBytes ?? 0;
 
   const candidates = SIDES.flatMap((x) => SIDES.map((y): Tile => [x, y]))
@@ -67,7 +67,7 @@ export function registerTile(subject: Subject): (Draft & { seconds: number }) | 
       const changes = {
         block: next,
         registers,
-        smem: isShared ? roundUp(sharedBytesOf(kernel) * growth, 1024) : sharedBytesOf(kernel),
+        smem: isShared ? roundUp(totalSmem(kernel) * growth, 1024) : totalSmem(kernel),
       };
       const occupancy = changes.smem <= mostSmem ? occupancyWith(subject, { ...changes, dynamicSmem: 0 }) : 0;
       const { issue = 0, integer } = overhead(share);

@@ -1,5 +1,6 @@
 import { maxBy, sum } from '../../base/arithmetic.js';
 import { formatCount, formatList, formatSize, plural } from '../../base/format.js';
+import { totalSmem } from '../../kernel/kernel.js';
 import { volume } from '../../schema/dims.js';
 import { stepWithinThread, type Touch, touchesOf } from '../threads.js';
 import type { Draft } from '../finding.js';
@@ -9,7 +10,6 @@ import {
   overheadOf,
   scaled,
   secondsWithTerms,
-  sharedBytesOf,
   smSeconds,
   type Subject,
 } from './price.js';
@@ -42,7 +42,7 @@ export function sharedTile(subject: Subject): (Draft & { seconds: number; isStep
   const step = square ? SQUARE : Math.min(LONGEST_STEP, row);
   const tiles =
     square ?? arrays.map((loads) => tileOf(subject, loads, step)).filter(({ uses }) => uses >= LEAST_USES);
-  const smem = sharedBytesOf(kernel) + sum(tiles, ({ bytes }) => bytes);
+  const smem = totalSmem(kernel) + sum(tiles, ({ bytes }) => bytes);
   if (
     tiles.length === 0 ||
     smem > gpu.sm.shared.perBlock ||

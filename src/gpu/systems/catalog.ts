@@ -1,8 +1,7 @@
 import { dirname } from 'node:path';
 import { collecting, fail, InputError, locating, type Problem } from '../../base/errors.js';
-import { fileName } from '../../base/file-name.js';
+import { fileStem } from '../../base/file-name.js';
 import { quote } from '../../base/format.js';
-import { LIMITS } from '../../base/limits.js';
 import { isRecord, unique } from '../../base/records.js';
 import { closest, didYouMean } from '../../base/suggest.js';
 import { resolvedPath } from '../../io/files.js';
@@ -16,6 +15,7 @@ import {
   isSpecPath,
   namedGpu,
   namesIn,
+  requireShortChain,
   selectGpus,
 } from '../catalog.js';
 import type { Gpu } from '../gpu.js';
@@ -79,10 +79,7 @@ function systemIds(): string[] {
 /** Nothing where the name, or the file, is not a system's. `chain` has the files that extend it, the nearest first. */
 function findSystem(name: string, project: Project, chain: string[]): System | undefined {
   if (!isSpecPath(name)) return builtinSystem(name);
-  if (chain.length >= LIMITS.extendsDepth) {
-    const message = `more than ${LIMITS.extendsDepth} specs extend one another`;
-    fail('limit', message, 'look for a spec that extends itself');
-  }
+  requireShortChain(chain.length);
   const file = resolvedPath(name, dirname(chain[0] ?? '.'));
   return project.spec(file, chain[0], (text) => [readSystem(text, file, project, chain)])[0];
 }
@@ -104,6 +101,6 @@ function readSystem(text: string, file: string, project: Project, chain: string[
   return at('gpu', () => {
     const gpu = spec.gpu === undefined ? base?.gpu : findGpus(spec.gpu, { project, namedBy: file })[0];
     const usual = gpu && (base ?? usualSystem(gpu, spec.domain?.gpus ?? spec.gpus ?? 1, spec.domain?.link));
-    return extendSystem(usual, { id: fileName(file).replace(/\.\w+$/, ''), ...spec }, gpu);
+    return extendSystem(usual, { id: fileStem(file), ...spec }, gpu);
   });
 }

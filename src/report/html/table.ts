@@ -4,6 +4,7 @@ import type { Severity } from '../../findings/finding.js';
 import { sum } from '../../base/arithmetic.js';
 import { formatSeconds, formatShare, plural } from '../../base/format.js';
 import { unique } from '../../base/records.js';
+import { totalSmem } from '../../kernel/kernel.js';
 import { BOTTLENECKS } from '../../model/time/time.js';
 import { type Markup, tag } from '../svg/markup.js';
 import { shortNamesOf } from '../svg/subjects.js';
@@ -105,7 +106,7 @@ function columnsOf(results: readonly Result[]): Column[] {
       value: (result) => (result.occupancy ?? result.recommended ?? result.occupancyAtMost)?.ratio,
     },
     { ...occupancyColumns.registers, value: ({ kernel }) => kernel.registers },
-    { ...occupancyColumns.smem, value: ({ kernel }) => (kernel.smem ?? 0) + (kernel.dynamicSmem ?? 0) },
+    { ...occupancyColumns.smem, value: ({ kernel }) => totalSmem(kernel) },
     numeric('Waves', 'The wave efficiency by SM', ({ waves }) => waves?.perSm.efficiency, formatShare),
   ];
 }

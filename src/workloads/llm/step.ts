@@ -47,7 +47,7 @@ export function rooflineOf(gpu: Gpu, operators: Operator[]): Roofline {
 
 export function stepOf(job: Job, phase: Phase, measured = true): Step {
   const { gpu, pp, dp, gpus } = job;
-  // Decode keeps one micro-batch in each stage. A prefill sends its sequences through one after another.
+  // Decode keeps one micro-batch in each stage. A prefill sends up to four for each stage through, one after another.
   const microBatch = phase === 'decode' || pp === 1 ? ceilDiv(job.batch, pp) : ceilDiv(job.batch, 4 * pp);
   const part = { ...job, batch: microBatch };
   const all = operatorsOf(part, phase);
