@@ -30,6 +30,7 @@ export function runWith(commands: readonly CommandSpec[], args: readonly string[
     }
     return BAD_INPUT;
   } finally {
+    terminal.warnings.flush();
     terminal.progress('', 0, 0);
   }
 }

@@ -1,6 +1,7 @@
 import { delimiter } from 'node:path';
 import type { Gpu } from '../gpu/gpu.js';
 import type { Location, Problem } from '../base/errors.js';
+import { WarningSummary } from '../base/warnings.js';
 import { Project } from '../io/project.js';
 import { colours } from '../platform/libraries.cjs';
 import { jsonLines } from '../report/json.js';
@@ -42,9 +43,14 @@ export class Terminal {
 
   readonly progress = (task: string, done: number, total: number): void => this.bar.show(task, done, total);
 
-  readonly warn = (message: string, location?: Location): void => {
+  readonly warnings = new WarningSummary((message, location) => {
     const line = warningLine(message, location, this.styleFor(this.io.stderr));
-    if (!this.warned.has(line)) this.bar.erased(() => this.writeText(this.io.stderr, () => [line]));
+    this.bar.erased(() => this.writeText(this.io.stderr, () => [line]));
+  });
+
+  readonly warn = (message: string, location?: Location): void => {
+    const line = warningLine(message, location, PLAIN);
+    if (!this.warned.has(line)) this.warnings.warn(message, location);
     this.warned.add(line);
   };
 
