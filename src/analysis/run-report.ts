@@ -95,6 +95,8 @@ export interface Total {
   launches: number;
   /** The launches that have no estimate, and that `seconds` leaves out. */
   withoutEstimate?: number;
+  /** The launches whose estimate counts only a part of their work. With any, not even `worst` is an upper bound. */
+  partial?: number;
   measured?: number;
   transferMinSeconds?: number;
 }

@@ -1,13 +1,13 @@
 import { sum } from '../base/arithmetic.js';
 import type { Problem } from '../base/errors.js';
-import { defined, groupBy, unique } from '../base/records.js';
+import { defined, groupBy } from '../base/records.js';
 import type { AnalyzedLaunch } from '../findings/program/steps.js';
 import type { Gpu } from '../gpu/gpu.js';
 import { idsOf } from '../inputs/ids.js';
 import type { Job } from '../inputs/jobs.js';
 import type { Replay } from '../inputs/replay.js';
 import type { Kernel } from '../kernel/kernel.js';
-import { isComplete } from '../recording/ending.js';
+import { isComplete, uncoveredCalls } from '../recording/ending.js';
 import type { Recording } from '../recording/recording.js';
 import { analyzeBatch, type BatchOptions } from './batch.js';
 import { analyzeJob } from './job.js';
@@ -64,7 +64,7 @@ export function analyzeProgram(
       ending,
       complete: isComplete(recording),
       uncomputedRead: firstUncomputedRead(events),
-      unsupported: unique(events.flatMap((event) => (event.type === 'unsupported' ? event.call : []))),
+      unsupported: uncoveredCalls(recording),
     }),
     total,
     findings: programFindingsOf({ gpu, events, launches: analyzed, seconds: total.seconds }),
@@ -125,6 +125,7 @@ function totalOf(results: RunResult[], launches: ProgramLaunch[], transfers: Pro
     results.some(({ time }) => time?.[end] !== undefined)
       ? sum(results, ({ time, kernel }) => (time?.[end] ?? time?.seconds ?? 0) * (kernel.launches ?? 1))
       : undefined;
+  const partial = results.filter(({ time }) => time?.caveats?.includes('partial'));
   const isMeasured = launches.length > 0 && launches.every(({ measured }) => measured !== undefined);
   const isPriced = transfers.length > 0 && transfers.every(({ minSeconds }) => minSeconds !== undefined);
   return defined({
@@ -133,6 +134,7 @@ function totalOf(results: RunResult[], launches: ProgramLaunch[], transfers: Pro
     worst: over('worst'),
     launches: launches.length,
     withoutEstimate: launches.filter(({ seconds }) => seconds === undefined).length || undefined,
+    partial: sum(partial, ({ kernel }) => kernel.launches ?? 1) || undefined,
     measured: isMeasured ? sum(launches, ({ measured = 0 }) => measured) : undefined,
     transferMinSeconds: isPriced ? sum(transfers, ({ minSeconds = 0 }) => minSeconds) : undefined,
   });

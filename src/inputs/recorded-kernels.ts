@@ -1,8 +1,9 @@
 import { fail } from '../base/errors.js';
+import { formatList } from '../base/format.js';
 import type { ImportContext, Source } from '../importers/importer.js';
 import type { Kernel } from '../kernel/kernel.js';
 import { decodeRecording } from '../recording/decode.js';
-import { describeEnding, isComplete } from '../recording/ending.js';
+import { describeEnding, isComplete, uncoveredCalls } from '../recording/ending.js';
 import type { LoadOptions } from './options.js';
 import { kernelNames, warnOfRecording } from './recording-warnings.js';
 import { replay, type ReplayOptions } from './replay.js';
@@ -31,6 +32,12 @@ export function recordedKernels(
       `${ending}, so later launches may be missing`,
       { file },
       isComplete(recording) ? undefined : 'incomplete',
+    );
+  const uncovered = uncoveredCalls(recording);
+  if (uncovered.length > 0)
+    warn(
+      `the program called ${formatList(uncovered)}, which gpuperf does not cover, so launches may be missing`,
+      { file },
     );
   if (sampled.size > 0) {
     const which = kernelNames(sampled);

@@ -16,7 +16,6 @@ import {
   TEXT,
   TEXTS,
 } from '../base/misuse.js';
-import { unique } from '../base/records.js';
 import { builtinGpu, findGpus } from '../gpu/catalog.js';
 import type { Gpu } from '../gpu/gpu.js';
 import { identifyDevice } from '../inputs/device.js';
@@ -29,7 +28,7 @@ import { findSourceFile } from '../io/source-files.js';
 import { Executor } from '../ptx/executor.js';
 import { decodeRecording } from '../recording/decode.js';
 import { encodeRecording } from '../recording/encode.js';
-import { describeEnding } from '../recording/ending.js';
+import { describeEnding, uncoveredCalls } from '../recording/ending.js';
 import { isRecording } from '../recording/frames.js';
 import type { Recording } from '../recording/recording.js';
 import { RELINK_HINT } from './executable.js';
@@ -151,12 +150,13 @@ export function isSavedRecording(file: string): boolean {
   return isRecording(contents.read(0, Math.min(contents.size, 32))) || file.endsWith('.gpuperf');
 }
 
-function refuseEmpty({ events, ending }: Recording, file: string): void {
+function refuseEmpty(recording: Recording, file: string): void {
+  const { events, ending } = recording;
   if (
     events.some(({ type }) => type === 'launch' || type === 'refusal' || type === 'gemm' || type === 'opaque')
   )
     return;
-  const calls = unique(events.flatMap((event) => (event.type === 'unsupported' ? event.call : [])));
+  const calls = uncoveredCalls(recording);
   if (calls.includes(PRIVATE_CALL)) {
     const message =
       "the program uses a CUDA runtime that is linked in statically, or one of CUDA's libraries that is not covered";

@@ -1,4 +1,8 @@
+import { unique } from '../base/records.js';
 import type { Ending, Recording } from './recording.js';
+
+/** Without a GPU, python/gpuperf runs it eagerly, and records it as a call that is not covered. */
+export const TORCH_COMPILE = 'torch.compile';
 
 /** The names that the stand-in runtime gives its limits. */
 const LIMIT_NAMES: Readonly<Record<string, string>> = {
@@ -23,6 +27,11 @@ export function describeEnding({ cause, status, detail = '' }: Ending): string |
     case 'truncated':
       return 'the recording stops before the end of the program';
   }
+}
+
+/** The calls that the recorder does not play, each once. */
+export function uncoveredCalls({ events }: Recording): string[] {
+  return unique(events.flatMap((event) => (event.type === 'unsupported' ? event.call : [])));
 }
 
 /**

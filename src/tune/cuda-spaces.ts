@@ -7,7 +7,7 @@ import type { LoadOptions, WithProject } from '../inputs/options.js';
 import { replay } from '../inputs/replay.js';
 import { matchesKernel } from '../kernel/name.js';
 import { type RecordOptions, recordCudaPrograms } from '../programs/record-cuda.js';
-import { describeEnding, isComplete } from '../recording/ending.js';
+import { describeEnding, isComplete, uncoveredCalls } from '../recording/ending.js';
 import type { Recording } from '../recording/recording.js';
 import { axesOf, type Axis, configOf, productOf, shellWord } from './product.js';
 import type { UnrankedSpace, Variant } from '../analysis/tuning/space.js';
@@ -101,7 +101,7 @@ function workOf(
   const refusal = kernels.find(({ origin }) => origin?.refusal)?.origin?.refusal;
   if (refusal) return { jobs: [], failure: `cannot launch: ${refusal.reason}` };
   // A run that stopped early did less work, and would look fast.
-  const [call] = events.flatMap((event) => (event.type === 'unsupported' ? event.call : []));
+  const [call] = uncoveredCalls(recording);
   if (!isComplete(recording))
     return {
       jobs: [],

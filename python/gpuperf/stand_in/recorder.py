@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -116,7 +117,12 @@ class StandIn(Recorder):
             if "torch.compile" not in self.told:
                 self.told.add("torch.compile")
                 self.recording.add({"type": "unsupported", "call": "torch.compile"})
-            self.tell("torch.compile needs a GPU to write kernels: record this script on a machine that has one")
+            package, script = Path(__file__).parents[1], Path(sys.argv[0]).name
+            self.tell(
+                "torch.compile needs a GPU to write kernels. On a machine that has one, with a copy of\n"
+                f"  {package}\n"
+                f"  record the script with: python gpuperf {script}"
+            )
             return (lambda decorated: decorated) if model is None else model
 
     def skip_proton(self, _: ModuleType) -> None:

@@ -13,11 +13,13 @@ import {
 } from '../../base/format.js';
 import { groupBy, unique } from '../../base/records.js';
 import { withoutParameters } from '../../kernel/name.js';
-import { describeEnding } from '../../recording/ending.js';
+import { describeEnding, TORCH_COMPILE } from '../../recording/ending.js';
 import { shortName } from '../short-name.js';
 import { sentences } from '../terminal/text.js';
 
 const MOST_NAMED = 3;
+/** Of the GPU's time. A reader who takes the total for the whole program is off by less than the estimates are. */
+const WORTH_LEADING = 0.1;
 
 const TRANSFERS: Readonly<Record<ProgramTransfer['kind'], string>> = {
   upload: 'to the GPU',
@@ -37,6 +39,10 @@ function some(names: string[]): string {
   );
 }
 
+function namesOf(results: RunResult[]): string {
+  return some(results.map((result) => nameOf(result)));
+}
+
 export function copiesNote({ transfers, total: { transferMinSeconds = 0 } }: RunReport): string | undefined {
   const byKind = groupBy(transfers, ({ kind }): string => kind);
   const parts = Object.entries(TRANSFERS).flatMap(([kind, words]) => {
@@ -49,19 +55,38 @@ export function copiesNote({ transfers, total: { transferMinSeconds = 0 } }: Run
   return parts.length > 0 ? `${formatList(parts)}${least}, not in the total.` : undefined;
 }
 
-export function notAnalyzedNote({ notAnalyzed, total }: RunReport): string | undefined {
+/** What the work with no code took on a real GPU, and its share of all that ran there. */
+function measuredElsewhere({ notAnalyzed, total }: RunReport): { seconds: number; share?: number } {
+  const seconds = sum(notAnalyzed, ({ measured = 0 }) => measured);
+  return { seconds, share: total.measured === undefined ? undefined : seconds / (seconds + total.measured) };
+}
+
+/** What the headline's total leaves out, where that may be much. */
+export function omissionsNote(report: RunReport): string {
+  const partial = report.results.filter(({ time }) => time?.caveats?.includes('partial'));
+  const { share = 0 } = measuredElsewhere(report);
+  return sentences(
+    partial.length > 0 &&
+      `Only a part of the work of ${namesOf(partial)} could be counted, so the total has no upper bound.`,
+    share >= WORTH_LEADING &&
+      `The total leaves out library calls that took ${formatShare(share)} of the GPU's time.`,
+    report.program.unsupported.includes(TORCH_COMPILE) &&
+      `The kernels of ${TORCH_COMPILE} are missing: it writes them only on a GPU. Record the script on a machine that has one, and run that recording here.`,
+  );
+}
+
+export function notAnalyzedNote(report: RunReport): string | undefined {
+  const { notAnalyzed } = report;
   if (notAnalyzed.length === 0) return undefined;
-  const measured = sum(notAnalyzed, (work) => work.measured ?? 0);
-  const share =
-    total.measured === undefined
-      ? ''
-      : `, ${formatShare(measured / (measured + total.measured))} of the GPU's time`;
+  const { seconds, share } = measuredElsewhere(report);
+  const ofAll = share === undefined ? '' : `, ${formatShare(share)} of the GPU's time`;
+  const names = notAnalyzed.map(({ name }) => shortName(withoutParameters(name).replace(/^void /, ''), 36));
   return sentences(
     `${plural(
       sum(notAnalyzed, ({ count }) => count),
       'call',
-    )} with no code to read: ${some(notAnalyzed.map(({ name }) => shortName(withoutParameters(name), 36)))}.`,
-    measured > 0 ? `They took ${formatSeconds(measured)}${share}.` : 'The total leaves them out.',
+    )} with no code to read: ${some(names)}.`,
+    seconds > 0 ? `They took ${formatSeconds(seconds)}${ofAll}.` : 'The total leaves them out.',
   );
 }
 
@@ -74,25 +99,19 @@ export function noEstimateNotes({ results }: RunReport): string[] {
         ? 'the build has no PTX; keep it with -arch=sm_90 or CUDA_ARCHITECTURES 90, not 90-real'
         : 'too little is known');
   const without = results.filter(({ time, refused }) => !time && !refused);
-  return Array.from(
-    groupBy(without, reasonOf),
-    ([reason, own]) => `${some(own.map((result) => nameOf(result)))}: ${reason}.`,
-  ).slice(0, MOST_NAMED);
+  return Array.from(groupBy(without, reasonOf), ([reason, own]) => `${namesOf(own)}: ${reason}.`).slice(
+    0,
+    MOST_NAMED,
+  );
 }
 
 export function uncertaintyNote({ results }: RunReport): string {
-  const namesOf = (own: RunResult[]): string => some(own.map((result) => nameOf(result)));
   const having = (caveat: string): RunResult[] =>
     results.filter(({ time }) => time?.caveats?.some((each) => each === caveat));
-  const [unknown, partial, sampled] = [
-    having('data-dependent'),
-    having('partial'),
-    results.filter((result) => result.sampled),
-  ];
+  const [unknown, sampled] = [having('data-dependent'), results.filter((result) => result.sampled)];
   return sentences(
     unknown.length > 0 &&
       `Data that kernels wrote, which is unknown here, decides addresses or branches in ${namesOf(unknown)}.`,
-    partial.length > 0 && `A part of the work of ${namesOf(partial)} is not modelled.`,
     sampled.length > 0 &&
       `A sample stands for the many distinct launches of ${namesOf(sampled)}; --exact takes all.`,
     having('uncalibrated').length > 0 && 'This GPU has no calibration, so expect larger errors.',
@@ -101,7 +120,8 @@ export function uncertaintyNote({ results }: RunReport): string {
 
 /** How the run may differ from one on a GPU. */
 export function runNote({ program, total }: RunReport): string {
-  const { ranOn, uncomputedRead: read, unsupported, ending, complete } = program;
+  const { ranOn, uncomputedRead: read, ending, complete } = program;
+  const unsupported = program.unsupported.filter((call) => call !== TORCH_COMPILE);
   const place = read?.location ? ` at ${formatLocation(read.location)}` : '';
   const what =
     read?.direct && !read.location
@@ -112,7 +132,7 @@ export function runNote({ program, total }: RunReport): string {
   return sentences(
     !ranOn && 'Kernels computed nothing, so what the program printed of results or times means nothing.',
     read &&
-      `It ${what} after launch ${formatCount(read.launchesBefore)}; from there on a real run may ${isLast ? 'launch more' : 'differ'}.`,
+      `It ${what} ${read.launchesBefore > 0 ? `after launch ${formatCount(read.launchesBefore)}` : 'before any launch'}; from there on a real run may ${isLast ? 'launch more' : 'differ'}.`,
     unsupported.length > 0 &&
       `It called ${formatList(unsupported)}, which gpuperf does not cover, and got an error.`,
     how &&

@@ -12,6 +12,8 @@ export interface Row {
   calls: number;
   /** Over all calls. Nothing if no call has an estimate. */
   seconds?: number;
+  /** `seconds` counts only a part of their work. */
+  isPartial: boolean;
   measured?: number;
 }
 
@@ -30,6 +32,7 @@ export function rowsBy({ results, launches }: RunReport, keyOf: (result: RunResu
     first: firstOf.get(own[0].id) ?? 0,
     calls: sum(own, ({ kernel }) => kernel.launches ?? 1),
     seconds: own.some(({ time }) => time) ? sum(own, secondsOf) : undefined,
+    isPartial: own.some(({ time }) => time?.caveats?.includes('partial')),
     measured: own.every(({ kernel }) => kernel.measured !== undefined)
       ? sum(own, ({ kernel: { measured = 0, launches = 1 } }) => measured * launches)
       : undefined,

@@ -22,8 +22,17 @@ import { findingLines, formatSaving } from '../terminal/findings.js';
 import { bar, type Column, table } from '../terminal/table.js';
 import { paragraphs, sentences, separated, wrap } from '../terminal/text.js';
 import type { View } from '../terminal/view.js';
+import { boldLines, labelled } from '../terminal/workload.js';
 import { explanationsOf, type Fix, fixesOf } from './fixes.js';
-import { copiesNote, nameOf, noEstimateNotes, notAnalyzedNote, runNote, uncertaintyNote } from './notes.js';
+import {
+  copiesNote,
+  nameOf,
+  noEstimateNotes,
+  notAnalyzedNote,
+  omissionsNote,
+  runNote,
+  uncertaintyNote,
+} from './notes.js';
 import { kernelOf, launchOf, type Row, rowsBy } from './rows.js';
 
 const MOST_ROWS = 24;
@@ -31,6 +40,8 @@ const MOST_KERNELS = 6;
 const MOST_FIXES = 5;
 /** A range that is wider than this leads, in place of a figure from its middle. */
 const WIDE_RANGE = 2;
+/** PyTorch's operators that only give a tensor another shape, and do no work. */
+const VIEW = /^aten\.(?:(?:_unsafe_)?view|expand|permute|t|transpose|(?:un)?squeeze)$/;
 
 /** `inFull` says which results also get the report of `analyze`. */
 export function runText(report: RunReport, view: View, inFull: readonly boolean[] = []): string[] {
@@ -42,7 +53,7 @@ export function runText(report: RunReport, view: View, inFull: readonly boolean[
     launchTable(rows, view),
     kernels.length > 1 && report.total.seconds > 0 && shares(kernels, report, view),
     fixLines(report, view),
-    runNotes(report).flatMap(([label, text]) => wrap(text, `${view.style.bold(`${label}:`)} `, '  ')),
+    runNotes(report, '').flatMap(([label, text]) => labelled(label, text, view)),
     separated(report.results.filter((_, i) => inFull[i]).map((result) => analysisReport([result], view))),
   );
 }
@@ -50,8 +61,9 @@ export function runText(report: RunReport, view: View, inFull: readonly boolean[
 /** "app.cu on H100 SXM: 15 launches, about 942 µs". */
 export function runHeadline({ program, total, results }: RunReport): string {
   const { seconds, best = seconds, worst = seconds, launches, withoutEstimate = 0, measured } = total;
-  const estimate =
-    worst > WIDE_RANGE * best
+  const estimate = total.partial
+    ? `at least ${formatSeconds(best)}`
+    : worst > WIDE_RANGE * best
       ? `${formatSeconds(best)} to ${formatSeconds(worst)}`
       : `about ${formatSeconds(seconds)}`;
   const time =
@@ -69,9 +81,13 @@ export function incompleteNote({ program }: RunReport): string | undefined {
   return stop && `${capitalise(stop)}, so this is only the part before that.`;
 }
 
-/** What the total leaves out, and how far to trust it. */
-export function runNotes(report: RunReport): [label: string, text: string][] {
+/** What the total leaves out, and how far to trust it. The text has the `omissions` under its headline. */
+export function runNotes(
+  report: RunReport,
+  omissions = omissionsNote(report),
+): [label: string, text: string][] {
   const notes = [
+    ['Left out', omissions],
     ['Copies', copiesNote(report)],
     ...noEstimateNotes(report).map((note) => ['No estimate', note]),
     ['Not analyzed', notAnalyzedNote(report)],
@@ -81,15 +97,18 @@ export function runNotes(report: RunReport): [label: string, text: string][] {
   return notes.filter((note): note is [string, string] => Boolean(note[1]));
 }
 
-function headline(report: RunReport, [longest, ...others]: Row[], { style }: View): string[] {
-  const { seconds } = report.total;
+function headline(report: RunReport, [longest, ...others]: Row[], view: View): string[] {
+  const { seconds, partial } = report.total;
   const bottleneck = longest?.main.time?.bottleneck;
   const share =
-    others.length > 0 ? `takes ${formatShare((longest.seconds ?? 0) / seconds)} of that, and ` : '';
+    others.length > 0
+      ? `takes ${formatShare((longest.seconds ?? 0) / seconds)} of ${partial ? 'what was counted' : 'that'}, and `
+      : '';
+  const reason = bottleneck && `${nameOf(longest.main)} ${share}is limited by ${BOTTLENECKS[bottleneck]}.`;
   return [
-    ...wrap(runHeadline(report), '', '  ').map(style.bold),
-    ...wrap(bottleneck ? `${nameOf(longest.main)} ${share}is limited by ${BOTTLENECKS[bottleneck]}.` : ''),
-    ...wrap(incompleteNote(report) ?? '', `${style.yellow('incomplete:')} `, '  '),
+    ...boldLines(runHeadline(report), view),
+    ...wrap(sentences(reason, omissionsNote(report))),
+    ...wrap(incompleteNote(report) ?? '', `${view.style.yellow('incomplete:')} `, '  '),
   ];
 }
 
@@ -116,7 +135,10 @@ function launchTable(rows: Row[], view: View): string[] {
     { title: 'Grid', cell: shape('grid') },
     { title: 'Block', cell: shape('block') },
     { title: 'Calls', cell: ({ calls }) => formatCount(calls) },
-    { title: 'Each', cell: (row) => each(row.seconds, row) },
+    {
+      title: 'Each',
+      cell: (row) => row.seconds !== undefined && `${row.isPartial ? '≥' : ''}${each(row.seconds, row)}`,
+    },
     { title: 'Measured', cell: (row) => each(row.measured, row) },
     { title: 'Bound by', kind: 'text', cell: ({ main }) => !isMeasured && main.time?.bottleneck },
   ];
@@ -141,13 +163,17 @@ function shares(kernels: Row[], { total }: RunReport, view: View): string[] {
   const shown = kernels.filter(({ seconds }) => seconds).slice(0, MOST_KERNELS);
   const columns: Column<Row>[] = [
     { title: 'Where the time goes', kind: 'name', cell: ({ main }) => withoutParameters(main.kernel.name) },
-    { title: 'Total', cell: ({ seconds = 0 }) => formatSeconds(seconds) },
+    {
+      title: 'Total',
+      cell: ({ seconds = 0, isPartial }) => `${isPartial ? '≥' : ''}${formatSeconds(seconds)}`,
+    },
     { title: 'Share', cell: (row) => formatShare(shareOf(row)) },
     { title: '', kind: 'text', cell: (row) => bar(shareOf(row), 16) },
   ];
-  const fused = shown.flatMap(({ main }) =>
-    main.operators?.length ? wrap(`${nameOf(main)} fuses ${main.operators.join(', ')}.`, '  ', '    ') : [],
-  );
+  const fused = shown.flatMap(({ main }) => {
+    const operators = (main.operators ?? []).filter((name) => !VIEW.test(name));
+    return operators.length > 1 ? wrap(`${nameOf(main)} fuses ${operators.join(', ')}.`, '  ', '    ') : [];
+  });
   return [...table(columns, shown, view), ...fused];
 }
 

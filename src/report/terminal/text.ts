@@ -24,7 +24,7 @@ function folded(line: string, columns: number): string[] {
 }
 
 /** Beyond Latin and the signs that reports use, a character may take two columns or none. */
-const IRREGULAR = /[^ -~\u00a0-\u02ff…◄▲█-▏]/;
+const IRREGULAR = /[^ -~\u00a0-\u02ff…◄▲≥█-▏]/;
 
 // eslint-disable-next-line no-control-regex
 const COLOURS = /\x1b\[[\d;]*m/g;

@@ -15,11 +15,13 @@ const BAR_WIDTH = 24;
 
 export const timeView: SectionView = {
   title: 'Time',
-  answer: ({ time }) =>
+  answer: ({ time, counts }) =>
     time &&
-    (wideRange(time)
-      ? `${wideRange(time)}, depending on buffer contents`
-      : `about ${formatSeconds(time.seconds)}, ${time.atRoof ? 'at the roof, ' : ''}bound by ${BOTTLENECKS[time.bottleneck]}`),
+    (counts && atLeast(time)
+      ? `at least ${atLeast(time)}, since only a part of the work could be counted`
+      : wideRange(time)
+        ? `${wideRange(time)}, depending on buffer contents`
+        : `about ${formatSeconds(time.seconds)}, ${time.atRoof ? 'at the roof, ' : ''}bound by ${BOTTLENECKS[time.bottleneck]}`),
   reason: (result) =>
     result.time
       ? sentences(comparison(result, result.time), trust(result, result.time), nextStep(result, result.time))
@@ -28,8 +30,11 @@ export const timeView: SectionView = {
   columns: [
     {
       title: 'Estimate',
-      cell: ({ time, occupancy }) =>
-        occupancy?.failure ? 'no launch' : time && (wideRange(time) || formatSeconds(time.seconds)),
+      cell: ({ time, occupancy, counts }) =>
+        occupancy?.failure
+          ? 'no launch'
+          : time &&
+            (counts && atLeast(time) ? `≥${atLeast(time)}` : wideRange(time) || formatSeconds(time.seconds)),
     },
     {
       title: 'Bound by',
@@ -38,6 +43,11 @@ export const timeView: SectionView = {
     },
   ],
 };
+
+/** The low end of an estimate that has no upper one. */
+function atLeast({ seconds, best = seconds, caveats }: Time): string | false {
+  return caveats?.includes('partial') === true && formatSeconds(best);
+}
 
 /** Where unknown data decides this much, a single figure would mislead. */
 function wideRange({ best = NaN, worst = NaN }: Time): string | false {
@@ -57,6 +67,7 @@ function comparison({ roofline, kernel }: Result, time: Time): string {
     wideRange(time)
       ? `The terms below are for ${formatSeconds(seconds)}. Give the buffers' contents to narrow it down.`
       : hasRange(time) &&
+          !atLeast(time) &&
           `Depending on the data, it takes ${formatSeconds(time.best)} to ${formatSeconds(time.worst)}.`,
   );
 }
