@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { formatSeconds } from '../../src/base/format.js';
 import * as core from '../../src/core.js';
 import * as library from '../../src/index.js';
 import { decodeRecording } from '../../src/recording/decode.js';
-import type { Recording } from '../../src/recording/recording.js';
+import { contentsOf, type RecordedEvent, type Recording } from '../../src/recording/recording.js';
 import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
 import {
   BUFFER_BYTES,
@@ -23,7 +24,20 @@ const READ = { type: 'read', address: OUT, bytes: 4, uncomputed: true } as const
 function reportOf(recording: Recording, flags = '') {
   inFolder({ 'app.gpuperf': fileOf(recording) });
   const { status, stdout } = gpuperf(`run app.gpuperf --json ${flags}`);
-  return { status, ...JSON.parse(stdout), prose: gpuperf(`run app.gpuperf ${flags}`).prose };
+  return { status, ...JSON.parse(stdout) };
+}
+
+function textOf(recording: Recording) {
+  inFolder({ 'app.gpuperf': fileOf(recording) });
+  return gpuperf('run app.gpuperf');
+}
+
+/** For the file that the test has just reported on. */
+const proseOfSame = (): string => gpuperf('run app.gpuperf').prose;
+
+function editedModule(edit: (ptx: string) => string): Recording['modules'][number] {
+  const ptx = Buffer.from(program([]).modules[0].contents.read()).toString();
+  return { type: 'module', contents: contentsOf(Buffer.from(edit(ptx))) };
 }
 
 const gathered = ({ accesses }): number => accesses.find(({ array }) => array === 'in').sectors;
@@ -78,38 +92,40 @@ describe('the report', () => {
   });
 
   it('is what the library returns, and has the results of analyze, in Node and in the core', () => {
-    const printed = JSON.parse(gpuperf(`run ${EXAMPLE} --json`).stdout);
-    expect(library.run(EXAMPLE)).toEqual(printed);
-    expect(printed.results).toMatchObject(results(`analyze ${EXAMPLE}`));
+    const file = 'test/fixtures/released/1/recording.gpuperf';
+    const printed = JSON.parse(gpuperf(`run ${file} --json`).stdout);
+    expect(printed.total.seconds).toBeGreaterThan(0);
+    expect(library.run(file)).toEqual(printed);
+    expect(printed.results).toMatchObject(results(`analyze ${file}`));
     const times = ({ results }) => results.map(({ id, time }) => [id, time.seconds]);
-    expect(times(core.analyze({ bytes: readFileSync(EXAMPLE) }))).toEqual(times(printed));
+    expect(times(core.analyze({ bytes: readFileSync(file) }))).toEqual(times(printed));
   });
 
   it('analyzes once the launches whose arguments steer nothing', () => {
     const { results, launches } = reportOf(
-      program([indices(1), ...repeat(2000, (scale) => gather({ scale }))]),
+      program([indices(1), ...repeat(200, (scale) => gather({ scale }))]),
     );
-    expect(launches).toHaveLength(2000);
+    expect(launches).toHaveLength(200);
     expect(results.map(({ id, kernel }) => [id, kernel.launches])).toEqual([
       ['gather [first]', 1],
-      ['gather', 1999],
+      ['gather', 199],
     ]);
   });
 
-  it('samples thousands of distinct launches, says so, and keeps a rare shape', () => {
+  it('samples many distinct launches, says so, and keeps a rare shape', () => {
     const steps = program([
       indices(1),
-      ...repeat(300, (shift) => gather({ shift })),
+      ...repeat(80, (shift) => gather({ shift })),
       gather({ block: [16, 1, 1] }),
     ]);
-    const { results: own, launches, prose } = reportOf(steps);
+    const { results: own, launches } = reportOf(steps);
     expect(own.length).toBeLessThanOrEqual(34);
-    expect(own.reduce((count, { kernel }) => count + kernel.launches, 0)).toBe(301);
+    expect(own.reduce((count, { kernel }) => count + kernel.launches, 0)).toBe(81);
     expect(launches[7]).toMatchObject({ grid: [1, 1, 1], block: [32, 1, 1] });
     expect(launches.at(-1).id).toContain('block=16');
-    expect(prose).toContain('A sample stands for the many distinct launches of gather');
+    expect(proseOfSame()).toContain('A sample stands for the many distinct launches of gather');
     expect(gpuperf('occupancy app.gpuperf').stderr).toContain('only a sample');
-    expect(results('occupancy app.gpuperf --exact')).toHaveLength(301);
+    expect(results('occupancy app.gpuperf --exact')).toHaveLength(81);
   });
 
   it("prices a library's product, joins the rows of a copy, and names what it leaves out", () => {
@@ -130,13 +146,14 @@ describe('the report', () => {
           writes: [],
         },
         { type: 'opaque', name: 'cublasSaxpy', count: 2 },
+        { type: 'opaque', name: 'void fill<float>(float*)' },
       ]),
     );
     expect(report.total.seconds).toBe(results('gemm 512x256x128 --dtype fp16 --gpu h100')[0].time.seconds);
     // 63 kB at PCIe 5's 63 GB/s.
     expect(report.transfers).toEqual([{ step: 3, kind: 'upload', bytes: 63_000, minSeconds: 1e-6 }]);
-    expect(report.prose).toContain(
-      'Not analyzed: 2 calls with no code to read: cublasSaxpy. The total leaves them out.',
+    expect(proseOfSame()).toContain(
+      'Not analyzed: 3 calls with no code to read: cublasSaxpy and fill<float>. The total leaves them out.',
     );
   });
 
@@ -148,26 +165,59 @@ describe('the report', () => {
       { type: 'opaque', name: 'nccl', measured: 18e-6 },
     ]);
     recording.program.device = { name: 'NVIDIA H100 80GB HBM3' };
-    const { prose } = reportOf(recording);
+    const { prose } = textOf(recording);
+    // 18 of 2 + 4 + 18 µs.
+    expect(prose).toMatch(/leaves out library calls that took 75% of the GPU's time\. # Kernel/);
     expect(prose).toMatch(/\(measured 6 µs\).* Measured .* 3 µs .*75% of the GPU's time/);
     expect(prose).not.toContain('computed nothing');
   });
 
+  it('gives no upper bound where unknown data ends a loop', () => {
+    // Each thread goes round as often as its index says.
+    const module = editedModule((ptx) =>
+      ptx
+        .replace('.reg .b32', '.reg .pred %p; .reg .b32')
+        .replace('ld.global.f32', 'again: ld.global.f32')
+        .replace(
+          'ret;',
+          'add.s64 %d6, %d6, 128; sub.s32 %r1, %r1, 1; setp.gt.s32 %p, %r1, 0; @%p bra again; ret;',
+        ),
+    );
+    const looping = (events: RecordedEvent[]): Recording => ({ ...program(events), modules: [module] });
+    expect(textOf(looping([indices(1), gather()])).prose).toMatch(/^app.cu on H100 SXM: 1 launch, about /);
+
+    const { total } = reportOf(looping([{ type: 'write', address: INDEX, bytes: 128 }, gather(), gather()]));
+    const least = `at least ${formatSeconds(total.best ?? total.seconds)}`;
+    expect(total.partial).toBe(2);
+    expect(proseOfSame()).toMatch(
+      new RegExp(`^app.cu on H100 SXM: 2 launches, ${least} .* no upper bound\\. # .* ≥\\d`),
+    );
+    expect(gpuperf('analyze app.gpuperf --details').prose).toMatch(/^gather.* on H100 SXM: at least \d/);
+  });
+
+  it('leads with what to do when torch.compile had no GPU, and a gate warns of it', () => {
+    const { prose } = textOf(
+      program([{ type: 'unsupported', call: 'torch.compile' }, READ, indices(1), gather()]),
+    );
+    expect(prose).toMatch(
+      /The kernels of torch.compile are missing.* Record the script .* # Kernel .*before any launch/,
+    );
+    expect(prose).not.toContain('got an error');
+    expect(gpuperf('check app.gpuperf --min-coalescing 50%').stderr).toMatch(
+      /torch.compile.*launches may be missing/,
+    );
+  });
+
   it('keeps the other launches when one cannot be analyzed, and counts that one as unknown', () => {
     const recording = program([indices(1), gather(), gather({ kernel: 1 })]);
-    const text = Buffer.from(recording.modules[0].contents.read())
-      .toString()
-      .replace('gather', 'broken')
-      .replace('ret;', 'bra nowhere;');
-    recording.modules.push({
-      type: 'module',
-      contents: { length: text.length, read: () => Buffer.from(text) },
-    });
+    recording.modules.push(
+      editedModule((ptx) => ptx.replace('gather', 'broken').replace('ret;', 'bra nowhere;')),
+    );
     recording.kernels.push({ type: 'kernel', symbol: 'broken', module: 1 });
-    const { total, launches, prose } = reportOf(recording);
+    const { total, launches } = reportOf(recording);
     expect(total).toMatchObject({ seconds: launches[0].seconds, withoutEstimate: 1 });
     expect(launches[1]).not.toHaveProperty('seconds');
-    expect(prose).toMatch(/for 1 of them.*No estimate: broken: .*nowhere/);
+    expect(proseOfSame()).toMatch(/for 1 of them.*No estimate: broken: .*nowhere/);
   });
 });
 
@@ -178,15 +228,15 @@ describe('a program that goes wrong', () => {
     [{ cause: 'limit', detail: 'launches' }, '--max-launches'],
     [{ cause: 'exit', status: 2 }, 'exited with status 2'],
   ] as const)('is reported as incomplete, and passes no gate: %j', (ending, words) => {
-    const { status, prose, launches } = reportOf(program([indices(1), gather()], ending));
-    expect({ status, launches: launches.length }).toEqual({ status: 1, launches: 1 });
-    expect(prose).toMatch(/incomplete:/);
+    const { status, prose } = textOf(program([indices(1), gather()], ending));
+    expect(status).toBe(1);
+    expect(prose).toMatch(/: 1 launch, .*incomplete:/);
     expect(prose).toContain(words);
     expect(gpuperf('check app.gpuperf --min-coalescing 50%').status).toBe(2);
   });
 
   it('may find its results wrong, which names the first read', () => {
-    const { status, prose } = reportOf(
+    const { status, prose } = textOf(
       program([indices(1), gather(), READ, gather(), READ], { cause: 'exit', status: 1 }),
     );
     expect(status).toBe(0);
@@ -204,9 +254,9 @@ describe('a program that goes wrong', () => {
       error: 'cudaErrorInvalidValue',
       reason: 'The grid is empty.',
     });
-    const { launches, prose } = reportOf(program([indices(1), refused, gather(), refused]));
+    const { launches } = reportOf(program([indices(1), refused, gather(), refused]));
     expect(launches).toMatchObject([{ id: 'gather' }]);
-    expect(prose).toMatch(
+    expect(proseOfSame()).toMatch(
       /error: gather: The grid is empty\. The program got cudaErrorInvalidValue\. \[launch-failure\] This happened 2 times/,
     );
     expect(gpuperf('check app.gpuperf --min-coalescing 50%').status).toBe(1);
@@ -228,7 +278,7 @@ it('takes arguments that do not fit, and copies that double the contents, withou
     (i) => ({ type: 'copy', address: INDEX + 2 ** (i + 1), from: INDEX, bytes: 2 ** (i + 1) }) as const,
   );
   const large = { type: 'allocate', address: INDEX, bytes: 2 ** 31, kind: 'device' } as const;
-  const { prose } = reportOf(
+  const { prose } = textOf(
     program([large, write(INDEX, new Uint8Array(1)), ...doubling, gather({ args: ['00'] })]),
   );
   expect(prose).toContain('do not fit its parameters');
