@@ -1,8 +1,10 @@
 /** On recordings that an H100 made. */
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import type { Space } from '../../src/analysis/tuning/ranking.js';
 import { diff, run, tune } from '../../src/index.js';
 import { decodeRecording } from '../../src/recording/decode.js';
+import { shortLists } from '../../src/report/tune/short-list.js';
 import { gpuperf, refusal } from '../support/cli.js';
 
 const SOFTMAX = 'examples/tune/softmax.gpuperf';
@@ -31,6 +33,25 @@ describe('tune on a recording', () => {
       'Keep these configs for scale:',
       '  triton.Config({"BLOCK": 1024}, num_warps=4, num_stages=3),',
       '  triton.Config({"BLOCK": 32}, num_warps=4, num_stages=3),',
+    ]);
+  });
+
+  it('says which GPUs want each config of the short list', () => {
+    const space = (gpuName: string, blocks: number[]): Space => ({
+      name: 'scale',
+      gpu: gpuName,
+      gpuName,
+      candidates: blocks.map((block, index) => ({ config: {}, code: `triton.Config(${block})`, index })),
+    });
+    const [{ lines }] = shortLists([space('H100', [1, 2, 3, 4]), space('L4', [4, 3, 2, 1])]);
+    expect(lines.map((line) => line.replace('triton.Config', ''))).toEqual([
+      '# For H100 and L4',
+      '(2),',
+      '(3),',
+      '# For H100',
+      '(1),',
+      '# For L4',
+      '(4),',
     ]);
   });
 

@@ -60,7 +60,7 @@ export function spaceHeadline(space: Space): string {
         : '';
   const answer =
     best?.seconds !== undefined
-      ? `${settings(best.config, varyingSettings(space))}, about ${formatSeconds(best.seconds)}`
+      ? `${settings(best.config, varyingSettings(space))}, ${best.caveats?.includes('partial') ? 'at least' : 'about'} ${formatSeconds(best.seconds)}`
       : 'no candidate runs';
   return `${shortId(name)}${call} on ${gpuName}: ${answer}`;
 }
