@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { collecting, type Problem, type Warn } from '../base/errors.js';
+import { collecting, fail, type Problem, type Warn } from '../base/errors.js';
+import { quote } from '../base/format.js';
 import { FUNCTION, requireForm, requireOptions, TEXTS } from '../base/misuse.js';
 import { unique } from '../base/records.js';
 import { decodeText } from '../base/text.js';
@@ -18,6 +19,9 @@ export interface LlmOptions extends ModelOptions {
   stdin?: () => Uint8Array;
   warn?: Warn;
 }
+
+/** `deepseek-ai/DeepSeek-V3` */
+const HUB_ID = /^\w[\w-]*\/(?!.*\.json$)[\w.-]+$/;
 
 /** Analyzes Hugging Face models, each given as its `config.json` or the folder that holds it. */
 export function analyzeLlm(configs: string | readonly string[], options: LlmOptions): Report<LlmResult> {
@@ -43,6 +47,12 @@ export function analyzeLlm(configs: string | readonly string[], options: LlmOpti
 
 function readModel(path: string, { stdin }: LlmOptions): LanguageModel {
   if (path === '-' && stdin) return readModelConfig(decodeText(stdin(), '<stdin>'), '<stdin>');
+  if (HUB_ID.test(path) && !kindOf(dirname(path)))
+    fail(
+      'unreadable',
+      `cannot read ${quote(path)}: there is no such file or folder`,
+      `gpuperf downloads nothing: fetch the model's config.json, as with "hf download ${path} config.json", and give its path`,
+    );
   const file = kindOf(path) === 'folder' ? join(path, 'config.json') : path;
   const textOf = (each: string): ConfigText => ({ file: each, text: decodeText(readFile(each), each) });
   if (basename(file) !== 'config.json') return readModelConfig(textOf(file).text, file);

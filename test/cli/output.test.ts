@@ -78,6 +78,7 @@ it.each([
   ['occupancy --gpu h100 --block 32 --sweep warps', '--sweep'],
   ['occupancy --gpu h100 --block n --set n', 'name=value'],
   ['occupancy READNE.md --gpu h100', 'README.md'],
+  ['llm deepseek-ai/DeepSeek-V3 --gpu h200', 'gpuperf downloads nothing'],
 ])('refuses "%s" with exit status 2', (line, message) => expect(refusal(line)).toContain(message));
 
 it('aligns names whose characters take two columns or none', () => {

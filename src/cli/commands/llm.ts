@@ -28,7 +28,10 @@ export const llmCommand: CommandSpec = {
       .option('--pp <stages>', 'stages of the pipeline; or a list')
       .option('--dp <ranks>', 'data-parallel ranks, each with its own batch; or a list')
       .option('--ep <gpus>', 'GPUs of --dp x --tp that the experts are spread over; or a list')
-      .option('--gpus <count>', 'rank the layouts that fit on this many GPUs; or a list')
+      .option(
+        '--gpus <count>',
+        'rank the layouts that fit on this many GPUs, such as 16 for two nodes; or a list',
+      )
       .option('--max-latency <time>', 'the longest that a ranked layout may take for a token, such as 30ms')
       .option('--link <link>', 'what joins the GPUs: nvlink, fabric or pcie (default: the fastest)')
       .option('--details', 'report each case in full, not as a row of a table')

@@ -30,7 +30,7 @@ export function llmLayouts(results: Analyzed[], view: View): string[] {
     if (result.rank === 1) rankings.push([]);
     rankings[rankings.length - 1].push(result);
   }
-  const legend = `The batch is that of one data-parallel rank: unless --batch or --max-latency says less, the most that fits in ${formatShare(USABLE_MEMORY)} of the memory. Latency is for one token, and bytes are on one GPU. Give a row's flags in place of --gpus to see its operators.`;
+  const legend = `The batch is that of one data-parallel rank: unless --batch or --max-latency says less, the most that fits in ${formatShare(USABLE_MEMORY)} of the memory. Latency is for one token, and bytes are on one GPU. For a row's operators, give its flags and --batch, without --gpus.`;
   return paragraphs(...rankings.map((each) => ranking(each, view)), wrap(legend));
 }
 
@@ -47,7 +47,7 @@ function ranking(results: Analyzed[], view: View): string[] {
         sentences(
           `${weights(best.llm)}, with ${plural(context, 'token')} a sequence cached in ${kvDtype}.`,
           `${plural(results.length, 'layout fits', 'layouts fit')}${shown.length < results.length ? ', and --json has all' : ''}.`,
-          `The best takes ${formatSeconds(best.decode.seconds)} for a token.`,
+          `The best takes ${formatSeconds(best.decode.seconds)} for a token, and makes ${formatRate(best.decode.tokensPerSecond)} a second in all.`,
           `The least latency is ${formatSeconds(quickest.decode.secondsAtBatchOne)}, with ${layoutFlags(quickest.llm)} at a batch of 1.`,
         ),
       ),

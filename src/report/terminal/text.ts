@@ -35,11 +35,14 @@ export function widthOf(text: string): number {
   return IRREGULAR.test(plain) ? stringWidth()(plain) : plain.length;
 }
 
-/** Breaks at spaces, though never between a number and its unit. Later lines start with `hanging`. */
+/** A space, though not one between a number and its unit, or between a flag and its number. */
+const BREAK = / (?!(?:[KMG]iB|[kMGTP]?B|[kMGTP]?FLOP|[nµm]?s)\b)(?<!--[a-z-]+ (?=\d))/;
+
+/** Breaks at spaces. Later lines start with `hanging`. */
 export function wrap(text: string, first = '', hanging = ' '.repeat(widthOf(first))): string[] {
   const lines: string[] = [];
   let line: string | undefined;
-  for (const word of text.split(/ (?!(?:[KMG]iB|[kMGTP]?B|[kMGTP]?FLOP|[nµm]?s)\b)/)) {
+  for (const word of text.split(BREAK)) {
     if (line !== undefined && widthOf(line) + 1 + widthOf(word) <= proseWidth) line += ` ${word}`;
     else {
       if (line !== undefined) lines.push(line);
