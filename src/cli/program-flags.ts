@@ -35,12 +35,13 @@ export function splitOperands(command: Command): { files: string[]; args: string
 
 export function programOptions(
   { python, timeout, maxLaunches }: ProgramFlags,
-  { io }: Terminal,
-): Pick<RunOptions, 'python' | 'seconds' | 'maxLaunches' | 'env'> {
+  { io, announce }: Terminal,
+): Pick<RunOptions, 'python' | 'seconds' | 'maxLaunches' | 'env' | 'announce'> {
   const withUnit = timeout?.replace(/^[\d.]+$/, '$& s');
   return {
     python,
     env: io.env,
+    announce,
     seconds:
       withUnit === undefined
         ? undefined

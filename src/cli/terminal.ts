@@ -1,6 +1,7 @@
 import { delimiter } from 'node:path';
 import type { Gpu } from '../gpu/gpu.js';
 import type { Location, Problem } from '../base/errors.js';
+import { printable } from '../base/text.js';
 import { Project } from '../io/project.js';
 import { colours } from '../platform/libraries.cjs';
 import { jsonLines } from '../report/json.js';
@@ -41,6 +42,12 @@ export class Terminal {
   }
 
   readonly progress = (task: string, done: number, total: number): void => this.bar.show(task, done, total);
+
+  /** Progress as a line that stays, since another program is about to write below it. */
+  readonly announce = (message: string): void => {
+    if (this.io.stderr.isTTY)
+      this.bar.erased(() => this.writeText(this.io.stderr, () => [`${printable(message)}…`]));
+  };
 
   readonly warn = (message: string, location?: Location): void => {
     const line = warningLine(message, location, this.styleFor(this.io.stderr));

@@ -1,14 +1,28 @@
 import { accessSync, constants } from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { fail, locating } from '../base/errors.js';
+import { quote } from '../base/format.js';
 import { Bytes, startsWith } from '../importers/binary/bytes.js';
 import { Elf, ELF_MAGIC } from '../importers/binary/elf.js';
-import { readFile } from '../io/files.js';
+import { kindOf, readFile } from '../io/files.js';
 import type { Executable } from './build.js';
 import type { Toolkit } from './toolkit.js';
 
-export const RELINK_HINT =
-  'link it again with "nvcc -cudart shared", or configure CMake with -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared';
+/** The second is for source lines. It is named at once, to save a second build. */
+const CMAKE_FLAGS = '-DCMAKE_CUDA_RUNTIME_LIBRARY=Shared -DCMAKE_CUDA_FLAGS=-lineinfo';
+export const RELINK_HINT = `build it again with "nvcc -cudart shared -lineinfo", or configure CMake with ${CMAKE_FLAGS}`;
+
+export function requireProgramFile(file: string): void {
+  const kind = kindOf(file);
+  if (kind === 'folder' ? kindOf(join(file, 'CMakeLists.txt')) : kind && basename(file) === 'CMakeLists.txt')
+    fail(
+      'usage',
+      `${quote(file)} is a CMake project, not a program`,
+      `configure it with ${CMAKE_FLAGS}, build it, and give the executable`,
+    );
+  // Reading says best why a path is no file.
+  if (kind !== 'file') readFile(file);
+}
 
 /** A program that the user built, if the stand-in runtime can take the place of its CUDA. A script is not looked into. */
 export function givenExecutable(file: string, { release }: Toolkit): Executable {

@@ -7,14 +7,15 @@ import { quote } from '../base/format.js';
 import { LIMITS } from '../base/limits.js';
 import type { Gpu } from '../gpu/gpu.js';
 import { causeOf } from '../io/cause.js';
-import { kindOf, readFile } from '../io/files.js';
+import { kindOf } from '../io/files.js';
 import { type Outcome, runProcess } from '../io/processes.js';
 import { openForRandomAccess } from '../io/random-access.js';
 import { withTemporaryFolder } from '../io/temporary.js';
 import { decodeRecording } from '../recording/decode.js';
 import type { Ending, Recording } from '../recording/recording.js';
 import { cudaGpu, deviceFacts } from './device-facts.js';
-import { endingOf, type RecordOptions } from './record-cuda.js';
+import { requireProgramFile } from './executable.js';
+import { announceStart, endingOf, type RecordOptions } from './record-cuda.js';
 
 export interface PythonScript {
   file: string;
@@ -49,8 +50,7 @@ export function recordPython(script: PythonScript, options: RecordOptions): Reco
       'Triton runs only on Linux and WSL',
       'record the script there with --save; the recording can be analyzed anywhere',
     );
-  // Reading says best why a path is no file.
-  if (kindOf(file) !== 'file') readFile(file);
+  requireProgramFile(file);
   const request = { gpu: gpu && factsOf(gpu), standIn, mostCandidates: LIMITS.candidates };
   return withTemporaryFolder((folder) => {
     const saved = join(folder, 'recording');
@@ -82,6 +82,7 @@ export function recordPython(script: PythonScript, options: RecordOptions): Reco
         answer,
       });
     const named = script.python ?? options.env.GPUPERF_PYTHON;
+    announceStart(file, gpu, options);
     let outcome = run(named || 'python3');
     if (!named && outcome.error?.code === 'ENOENT') outcome = run('python');
     const hint = 'give --python the interpreter that has Triton and PyTorch';
@@ -94,6 +95,7 @@ export function recordPython(script: PythonScript, options: RecordOptions): Reco
       const how = cause === 'exit' ? `ended with status ${status}` : `was stopped (${detail})`;
       fail('unsupported', `${quote(named || 'python3')} ${how} before the script started`, hint);
     }
+    options.progress?.('Reading the recording', 0, 1);
     return read(endingOf(outcome, seconds));
   });
 }

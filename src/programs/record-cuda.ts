@@ -7,7 +7,6 @@ import { LIMITS } from '../base/limits.js';
 import type { Progress } from '../base/progress.js';
 import type { Gpu } from '../gpu/gpu.js';
 import { causeOf } from '../io/cause.js';
-import { kindOf, readFile } from '../io/files.js';
 import { type Command, type Outcome, runProcesses } from '../io/processes.js';
 import { openForRandomAccess } from '../io/random-access.js';
 import { withTemporaryFolder } from '../io/temporary.js';
@@ -17,7 +16,7 @@ import type { Ending, Recording } from '../recording/recording.js';
 import { Answers } from './answers.js';
 import { buildPrograms, type Executable, isBuildInput } from './build.js';
 import { cudaGpu } from './device-facts.js';
-import { givenExecutable } from './executable.js';
+import { givenExecutable, requireProgramFile } from './executable.js';
 import { cublasHeadersIn, STAND_IN, standInFolder } from './stand-in.js';
 import { type Environment, findToolkit, type Toolkit } from './toolkit.js';
 
@@ -38,6 +37,8 @@ export interface RecordOptions {
   /** Drops the program's output, which otherwise goes to standard error. Several can then run at a time. */
   quiet?: boolean;
   progress?: Progress;
+  /** Told when a program starts that writes to the terminal itself, so that no progress can be drawn while it runs. */
+  announce?: (message: string) => void;
 }
 
 export function recordCuda(program: CudaProgram, options: RecordOptions): Recording {
@@ -67,7 +68,7 @@ export function recordCudaPrograms(
         : prepareRun(program, executable, toolkit, options);
     });
     const started = runs.filter((run): run is Run => !(run instanceof InputError));
-    if (!options.quiet) options.progress?.('', 0, 0);
+    if (!options.quiet && started.length > 0) announceStart(programs[0].files[0], programs[0].gpu, options);
     const outcomes = runProcesses(
       started.map(({ command }) => command),
       options.progress,
@@ -77,10 +78,14 @@ export function recordCudaPrograms(
   });
 }
 
+export function announceStart(file: string, gpu: Gpu | undefined, options: RecordOptions): void {
+  options.progress?.('', 0, 0);
+  options.announce?.(`Running ${file}${gpu ? ` for ${gpu.name}` : ''}`);
+}
+
 function check({ files, gpu, flags = [] }: CudaProgram): void {
   cudaGpu(gpu);
-  // Reading says best why a path is no file.
-  for (const file of files) if (kindOf(file) !== 'file') readFile(file);
+  files.forEach(requireProgramFile);
   const extra = files.slice(1).find((file) => !isBuildInput(files[0]) || !isBuildInput(file));
   if (extra)
     fail(

@@ -4,11 +4,13 @@ import type { BatchOptions } from '../analysis/batch.js';
 import type { RunReport } from '../analysis/run-report.js';
 import { analyzeProgram } from '../analysis/run.js';
 import { estimateCandidates } from '../analysis/tuning/autotuned-spaces.js';
+import { noGpu } from '../analysis/workload.js';
 import { fail, type Warn } from '../base/errors.js';
 import { formatList, quote } from '../base/format.js';
 import {
   BOOLEAN,
   type Form,
+  FUNCTION,
   LIST,
   OBJECT,
   requireForm,
@@ -22,7 +24,7 @@ import { identifyDevice } from '../inputs/device.js';
 import { type LoadOptions, withProject } from '../inputs/options.js';
 import { warnOfRecording } from '../inputs/recording-warnings.js';
 import { replay } from '../inputs/replay.js';
-import { kindOf, readFile, requireWritable, writeFileAtomically } from '../io/files.js';
+import { kindOf, requireWritable, writeFileAtomically } from '../io/files.js';
 import { openForRandomAccess } from '../io/random-access.js';
 import { findSourceFile } from '../io/source-files.js';
 import { Executor } from '../ptx/executor.js';
@@ -31,7 +33,7 @@ import { encodeRecording } from '../recording/encode.js';
 import { describeEnding, uncoveredCalls } from '../recording/ending.js';
 import { isRecording } from '../recording/frames.js';
 import type { Recording } from '../recording/recording.js';
-import { RELINK_HINT } from './executable.js';
+import { RELINK_HINT, requireProgramFile } from './executable.js';
 import { isPythonScript, recordPython } from './python.js';
 import { recordCuda, type RecordOptions } from './record-cuda.js';
 import { PRIVATE_CALL } from './stand-in.js';
@@ -56,6 +58,7 @@ const WHOLE: Form = [
 ];
 
 export const PROGRAM_OPTIONS = {
+  announce: FUNCTION,
   args: LIST,
   define: OBJECT,
   env: OBJECT,
@@ -123,12 +126,10 @@ function recordingOf(files: string[], gpu: Gpu | undefined, options: RunOptions)
   const [file] = files;
   const { nvccFlags = [], define = {}, python, env = ownEnvironment } = options;
   const flags = [...nvccFlags, ...Object.entries(define).map(([name, value]) => `-D${name}=${value}`)];
-  // Reading says best why a path is no file.
-  if (kindOf(file) !== 'file') readFile(file);
+  requireProgramFile(file);
   const isSaved = isSavedRecording(file);
   if (!isSaved && !isPythonScript(file)) {
-    const needed = gpu ?? fail('missing', 'no GPU is given', 'add --gpu h100, or see "gpuperf gpus"');
-    return recordCuda({ files, gpu: needed, flags }, { ...options, env });
+    return recordCuda({ files, gpu: gpu ?? noGpu(), flags }, { ...options, env });
   }
   if (files.length > 1)
     fail('usage', `${quote(files[1])} follows the program`, "put the program's own arguments after --");

@@ -4,6 +4,7 @@ import { REPORT_VERSION } from '../analysis/result.js';
 import { autotunedSpaces } from '../analysis/tuning/autotuned-spaces.js';
 import { rank, type Space } from '../analysis/tuning/ranking.js';
 import type { UnrankedSpace } from '../analysis/tuning/space.js';
+import { noGpu } from '../analysis/workload.js';
 import { fail } from '../base/errors.js';
 import { quote } from '../base/format.js';
 import { OBJECT, requireOptions } from '../base/misuse.js';
@@ -23,7 +24,7 @@ export interface TuneOptions
   extends
     Omit<InputOptions, 'set'>,
     Pick<BatchOptions, 'exact' | 'threads' | 'resultCache'>,
-    Pick<RunOptions, 'args' | 'python' | 'env' | 'seconds' | 'maxLaunches'> {
+    Pick<RunOptions, 'announce' | 'args' | 'python' | 'env' | 'seconds' | 'maxLaunches'> {
   /** For a descriptor: the values of its params. */
   set?: Lists;
   /** For a CUDA program: the values of its macros, and limits on its registers. */
@@ -86,7 +87,7 @@ function spacesOf(
     const gpus = (asked ?? [undefined]).map((gpu) => gpuFor(saved, gpu, options.warn));
     return inProgramOrder(gpus.map((gpu) => autotunedSpaces(saved, gpu, options)));
   }
-  const gpus: Gpu[] = asked ?? fail('missing', 'no GPU is given', 'add --gpu h100, or see "gpuperf gpus"');
+  const gpus = asked ?? noGpu();
   if (kind === 'sources') {
     const lists = { ...options.define, ...defined({ [REGISTER_LIMIT]: options.maxRegisters }) } as Lists;
     return cudaSpaces(files, axesOf(lists), gpus, { ...options, env });

@@ -67,6 +67,13 @@ it.each(['run', 'tune'])("%s says where the program's own flags go", (command) =
   expect(gpuperf(`${command} ${EXAMPLE} --size 3`).stderr).toContain('own arguments after --'),
 );
 
+it('says on a terminal, and only there, that a script starts', () => {
+  inFolder({ 'app.py': '' });
+  const stderrOf = (isTTY: boolean): string => refusal('run app.py --gpu h100 --python ./none', { isTTY });
+  expect(stderrOf(true)).toMatch(/^Running app.py for H100 SXM…\n.*cannot start/);
+  expect(stderrOf(false)).toMatch(/^error: cannot start/);
+});
+
 describe('the report', () => {
   it('lists every launch in order, with the result of its data, and their total', () => {
     const { launches, results, total } = reportOf(
@@ -92,40 +99,44 @@ describe('the report', () => {
   });
 
   it('is what the library returns, and has the results of analyze, in Node and in the core', () => {
-    const file = 'test/fixtures/released/1/recording.gpuperf';
-    const printed = JSON.parse(gpuperf(`run ${file} --json`).stdout);
-    expect(printed.total.seconds).toBeGreaterThan(0);
-    expect(library.run(file)).toEqual(printed);
-    expect(printed.results).toMatchObject(results(`analyze ${file}`));
     const times = ({ results }) => results.map(({ id, time }) => [id, time.seconds]);
-    expect(times(core.analyze({ bytes: readFileSync(file) }))).toEqual(times(printed));
+    // The example has a cubin, and this kernel of it is short.
+    expect(times(core.analyze({ bytes: readFileSync(EXAMPLE) }, { kernel: 'gather' }))).toEqual(
+      times(library.analyze(EXAMPLE, { kernel: 'gather' })),
+    );
+
+    const { status, ...printed } = reportOf(program([indices(1), gather(), gather(), indices(8), gather()]));
+    expect(printed.results).toHaveLength(3);
+    expect(library.run('app.gpuperf')).toEqual(printed);
+    expect(printed.results).toMatchObject(results('analyze app.gpuperf'));
+    expect(times(core.analyze({ bytes: readFileSync('app.gpuperf') }))).toEqual(times(printed));
   });
 
   it('analyzes once the launches whose arguments steer nothing', () => {
     const { results, launches } = reportOf(
-      program([indices(1), ...repeat(200, (scale) => gather({ scale }))]),
+      program([indices(1), ...repeat(300, (scale) => gather({ scale }))]),
     );
-    expect(launches).toHaveLength(200);
+    expect(launches).toHaveLength(300);
     expect(results.map(({ id, kernel }) => [id, kernel.launches])).toEqual([
       ['gather [first]', 1],
-      ['gather', 199],
+      ['gather', 299],
     ]);
   });
 
   it('samples many distinct launches, says so, and keeps a rare shape', () => {
     const steps = program([
       indices(1),
-      ...repeat(80, (shift) => gather({ shift })),
+      ...repeat(300, (shift) => gather({ shift })),
       gather({ block: [16, 1, 1] }),
     ]);
     const { results: own, launches } = reportOf(steps);
     expect(own.length).toBeLessThanOrEqual(34);
-    expect(own.reduce((count, { kernel }) => count + kernel.launches, 0)).toBe(81);
+    expect(own.reduce((count, { kernel }) => count + kernel.launches, 0)).toBe(301);
     expect(launches[7]).toMatchObject({ grid: [1, 1, 1], block: [32, 1, 1] });
     expect(launches.at(-1).id).toContain('block=16');
     expect(proseOfSame()).toContain('A sample stands for the many distinct launches of gather');
     expect(gpuperf('occupancy app.gpuperf').stderr).toContain('only a sample');
-    expect(results('occupancy app.gpuperf --exact')).toHaveLength(81);
+    expect(results('occupancy app.gpuperf --exact')).toHaveLength(301);
   });
 
   it("prices a library's product, joins the rows of a copy, and names what it leaves out", () => {
@@ -309,6 +320,8 @@ describe('--save', () => {
 it.each([
   ['run', 'no program is given'],
   ['run nothing.cu --gpu h100', 'cannot read "nothing.cu"'],
+  ['run . --gpu h100', 'RUNTIME_LIBRARY=Shared'],
+  ['run CMakeLists.txt', 'is a CMake project'],
   ['run k.cu', 'no GPU is given'],
   ['run k.cu --gpu mi300x', 'does not run CUDA'],
   ['run k.cu --gpu sm_90', 'how many SMs'],
@@ -320,6 +333,12 @@ it.each([
   ['run app.gpuperf -- 1', 'takes no arguments'],
   ['run empty.gpuperf', 'not a recording'],
 ])('refuses "%s" before it starts anything', (line, message) => {
-  inFolder({ 'k.cu': '', 'notes.txt': '', 'empty.gpuperf': '', 'app.gpuperf': fileOf(program([gather()])) });
+  inFolder({
+    'CMakeLists.txt': '',
+    'k.cu': '',
+    'notes.txt': '',
+    'empty.gpuperf': '',
+    'app.gpuperf': fileOf(program([gather()])),
+  });
   expect(refusal(line)).toContain(message);
 });
