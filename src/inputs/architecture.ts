@@ -24,3 +24,8 @@ export function archFor(gpu: Gpu, available: readonly string[]): string {
     return FITS.indexOf(fitOf(arch, gpu)) * 1e6 + distance * 10 - specificity;
   });
 }
+
+/** Whether these flags for nvcc choose what it compiles for. */
+export function namesArchitecture(flags: readonly string[]): boolean {
+  return flags.some((flag) => /^(?:-arch|-gencode|--gpu-architecture|--generate-code)(?:=|$)/.test(flag));
+}

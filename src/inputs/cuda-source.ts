@@ -13,11 +13,10 @@ import { isWithin, realPath } from '../io/real-path.js';
 import { isSourceFile } from '../io/source-files.js';
 import { withTemporaryFolder } from '../io/temporary.js';
 import { defined, unique } from '../base/records.js';
-import { archFor } from './architecture.js';
+import { archFor, namesArchitecture } from './architecture.js';
 import { always, mergeFiles } from './merge.js';
 import { withSpillSites } from './spill-sites.js';
 
-const NAMES_ARCHITECTURE = /^(?:-arch|-gencode|--gpu-architecture|--generate-code)(?:=|$)/;
 /** The preprocessor's mark of entering a file. */
 const ENTERED = /^# 1 ("(?:[^"\\\n]|\\.)*") 1\b/gm;
 /** Headers of libraries need not be named like source code: `<vector>`, `<Eigen/Dense>`. */
@@ -37,7 +36,7 @@ export function compileCuda(
   context: ImportContext,
 ): Kernel[] {
   const path = compilablePath(file);
-  const targets = nvccFlags.some((flag) => NAMES_ARCHITECTURE.test(flag)) ? [] : targetFlags(file, gpus);
+  const targets = namesArchitecture(nvccFlags) ? [] : targetFlags(file, gpus);
   return withTemporaryFolder((folder) => {
     const outputs = ['--keep', '--keep-dir', folder, '-o', join(folder, 'kernels.fatbin')];
     const args = ['-fatbin', '-lineinfo', '-Xptxas', '-v', ...targets, ...nvccFlags, ...outputs, path];

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { fail, InputError } from '../base/errors.js';
 import { groupBy } from '../base/records.js';
 import type { Gpu } from '../gpu/gpu.js';
-import { archFor, fitOf } from '../inputs/architecture.js';
+import { archFor, fitOf, namesArchitecture } from '../inputs/architecture.js';
 import { compilablePath, nvccOutput } from '../io/nvcc.js';
 import { type Outcome, runProcesses } from '../io/processes.js';
 import { type CompiledObject, ObjectCache } from './object-cache.js';
@@ -13,7 +13,6 @@ import { nvccIn, type Toolkit } from './toolkit.js';
 
 const SOURCE = /\.(?:cu|c|cc|cpp|cxx)$/;
 const LINKED = /\.(?:o|a|so)$/;
-const NAMES_ARCHITECTURE = /^(?:-arch|-gencode|--gpu-architecture|--generate-code)(?:=|$)/;
 
 export interface BuildRequest {
   /** Sources, and objects and libraries to link with them. */
@@ -34,8 +33,12 @@ interface Unit {
   object?: CompiledObject | InputError;
 }
 
+export function isSource(file: string): boolean {
+  return SOURCE.test(file);
+}
+
 export function isBuildInput(file: string): boolean {
-  return SOURCE.test(file) || LINKED.test(file);
+  return isSource(file) || LINKED.test(file);
 }
 
 /** For each request its executable, which lasts as long as the toolkit's scratch folder, or why there is none. */
@@ -47,7 +50,7 @@ export function buildPrograms(
   const plans = requests.map(({ files, gpu, flags }, index) => {
     const all = flagsFor(gpu, flags, toolkit);
     const units = files
-      .filter((file) => SOURCE.test(file))
+      .filter(isSource)
       .map((file): Unit => ({ file, args: [...all, '-c', compilablePath(file)] }));
     return {
       files,
@@ -143,7 +146,7 @@ function flagsFor(gpu: Gpu, given: readonly string[], { archs, release }: Toolki
   const has = (pattern: RegExp): boolean => flags.some((flag) => pattern.test(flag));
   const virtual = flags.flatMap((flag) => /\barch=(compute_\w+),/.exec(flag)?.[1] ?? []);
   return [
-    ...(has(NAMES_ARCHITECTURE) ? [] : [`-arch=${arch}`]),
+    ...(namesArchitecture(flags) ? [] : [`-arch=${arch}`]),
     ...(has(/^(?:-O\d|--optimize)/) ? [] : ['-O2']),
     ...(has(/^(?:-G|--device-debug)$/) ? [] : ['-lineinfo']),
     ...virtual.map((target) => `-gencode=arch=${target},code=${target}`),

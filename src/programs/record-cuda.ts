@@ -85,7 +85,7 @@ export function announceStart(file: string, gpu: Gpu | undefined, options: Recor
 
 function check({ files, gpu, flags = [] }: CudaProgram): void {
   cudaGpu(gpu);
-  files.forEach(requireProgramFile);
+  for (const file of files) requireProgramFile(file);
   const extra = files.slice(1).find((file) => !isBuildInput(files[0]) || !isBuildInput(file));
   if (extra)
     fail(

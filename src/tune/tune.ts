@@ -13,6 +13,7 @@ import { findGpus } from '../gpu/catalog.js';
 import type { Gpu } from '../gpu/gpu.js';
 import { type Input, type InputOptions, type WithProject, withProject } from '../inputs/options.js';
 import { openForRandomAccess } from '../io/random-access.js';
+import { isSource } from '../programs/build.js';
 import { isPythonScript, recordPython } from '../programs/python.js';
 import { gpuFor, PROGRAM_OPTIONS, type RunOptions, isSavedRecording } from '../programs/run.js';
 import { decodeRecording } from '../recording/decode.js';
@@ -100,7 +101,7 @@ function spacesOf(
 function kindOf(file: string): Kind {
   if (isSavedRecording(file)) return 'recording';
   if (isPythonScript(file)) return 'script';
-  return /\.(?:cu|c|cc|cpp|cxx)$/.test(file) ? 'sources' : 'descriptor';
+  return isSource(file) ? 'sources' : 'descriptor';
 }
 
 function refuseOtherFlags(

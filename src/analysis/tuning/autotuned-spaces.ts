@@ -54,11 +54,12 @@ export function estimateCandidates(
 }
 
 function spacesIn(recording: Recording, gpu: Gpu, { progress }: LoadOptions): UnrankedSpace[] {
-  const { candidates } = replay(recording, { file: recording.program.name, withCandidates: true, progress });
   const calls = groupBy(
     recording.events.filter((event) => event.type === 'candidate'),
     ({ space }) => space,
   );
+  if (calls.size === 0) return [];
+  const { candidates } = replay(recording, { file: recording.program.name, withCandidates: true, progress });
   return Array.from(calls.values(), (events) => {
     const [{ name, key, location }] = events;
     const variants = events.map((event) => {

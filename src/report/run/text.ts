@@ -20,9 +20,8 @@ import { shapeName } from '../../workloads/gemm/product.js';
 import { analysisReport } from '../terminal/analysis.js';
 import { findingLines, formatSaving } from '../terminal/findings.js';
 import { bar, type Column, table } from '../terminal/table.js';
-import { paragraphs, sentences, separated, wrap } from '../terminal/text.js';
+import { boldLines, labelled, paragraphs, sentences, separated, wrap } from '../terminal/text.js';
 import type { View } from '../terminal/view.js';
-import { boldLines, labelled } from '../terminal/workload.js';
 import { explanationsOf, type Fix, fixesOf } from './fixes.js';
 import {
   copiesNote,

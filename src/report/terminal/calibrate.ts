@@ -3,9 +3,8 @@ import type { GemmCheck } from '../../calibration/library.js';
 import { calibrationOf, l2Bandwidth } from '../../gpu/calibration.js';
 import type { Gpu } from '../../gpu/gpu.js';
 import { table } from './table.js';
-import { paragraphs, wrap } from './text.js';
+import { boldLines, paragraphs, wrap } from './text.js';
 import type { View } from './view.js';
-import { boldLines } from './workload.js';
 
 export interface CalibrationResult {
   file: string;

@@ -3,9 +3,9 @@ import { formatBandwidth, formatBytes, formatCount, formatSeconds, formatSize } 
 import { groupBy, unique } from '../../base/records.js';
 import { domainName, LINK_TITLES, topology } from './systems.js';
 import { type Column, table } from './table.js';
-import { paragraphs, sentences, wrap } from './text.js';
+import { boldLines, labelled, paragraphs, sentences, wrap } from './text.js';
 import type { View } from './view.js';
-import { boldLines, formatTimes, ifVarying, labelled, workloadGaps } from './workload.js';
+import { formatTimes, ifVarying, workloadGaps } from './workload.js';
 
 type Analyzed = CollectiveResult & CollectiveSections;
 

@@ -1,7 +1,7 @@
 import type { Field, Result } from '../../analysis/result.js';
 import { capitalise, formatList, kebabCase, plural } from '../../base/format.js';
 import { groupBy } from '../../base/records.js';
-import { wrap } from './text.js';
+import { labelled } from './text.js';
 import type { View } from './view.js';
 
 const ASSUMPTIONS: Partial<Record<Field, string>> = {
@@ -55,6 +55,6 @@ export function gapsOf(results: readonly Result[]): Gap[] {
   ];
 }
 
-export function gapLines(results: readonly Result[], { style }: View): string[] {
-  return gapsOf(results).flatMap(({ label, text }) => wrap(text, `${style.bold(`${label}:`)} `, '  '));
+export function gapLines(results: readonly Result[], view: View): string[] {
+  return gapsOf(results).flatMap(({ label, text }) => labelled(label, text, view));
 }

@@ -18,17 +18,9 @@ import type { Gemm, GemmSections } from '../../workloads/gemm/gemm.js';
 import { AXES, shapeName } from '../../workloads/gemm/product.js';
 import { LOSS_NAMES, staircase, tileName } from './gemm-sweep.js';
 import { type Column, table } from './table.js';
-import { paragraphs, sentences, separated, wrap } from './text.js';
+import { boldLines, labelled, paragraphs, sentences, separated, wrap } from './text.js';
 import type { View } from './view.js';
-import {
-  boldLines,
-  formatTimes,
-  gpusIn,
-  ifVarying,
-  labelled,
-  uncalibratedNote,
-  workloadGaps,
-} from './workload.js';
+import { formatTimes, gpusIn, ifVarying, uncalibratedNote, workloadGaps } from './workload.js';
 
 type Analyzed = GemmResult & GemmSections;
 

@@ -6,9 +6,9 @@ import { LAYOUT_KEYS } from '../../workloads/llm/layout.js';
 import type { LlmSections } from '../../workloads/llm/llm.js';
 import { LAYOUT_COLUMNS } from './llm-words.js';
 import { type Column, table } from './table.js';
-import { paragraphs, sentences, wrap } from './text.js';
+import { boldLines, paragraphs, sentences, wrap } from './text.js';
 import type { View } from './view.js';
-import { boldLines, formatRate, formatTimes, gpusIn, ifVarying } from './workload.js';
+import { formatRate, formatTimes, gpusIn, ifVarying } from './workload.js';
 
 type Analyzed = LlmResult & LlmSections;
 

@@ -5,9 +5,9 @@ import type { LlmSections } from '../../workloads/llm/llm.js';
 import { USABLE_MEMORY } from '../../workloads/llm/ranking.js';
 import { LAYOUT_COLUMNS, layoutFlags, weights, whereItRuns } from './llm-words.js';
 import { type Column, table } from './table.js';
-import { paragraphs, sentences, wrap } from './text.js';
+import { boldLines, paragraphs, sentences, wrap } from './text.js';
 import type { View } from './view.js';
-import { boldLines, formatRate } from './workload.js';
+import { formatRate } from './workload.js';
 
 type Analyzed = LlmResult & LlmSections;
 

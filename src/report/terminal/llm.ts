@@ -16,9 +16,9 @@ import { llmComparison } from './llm-comparison.js';
 import { llmLayouts } from './llm-layouts.js';
 import { layoutFlags, weights, whereItRuns } from './llm-words.js';
 import { table } from './table.js';
-import { paragraphs, sentences, separated, wrap } from './text.js';
+import { boldLines, labelled, paragraphs, sentences, separated, wrap } from './text.js';
 import type { View } from './view.js';
-import { boldLines, formatRate, labelled, uncalibratedNote, workloadGaps } from './workload.js';
+import { formatRate, uncalibratedNote, workloadGaps } from './workload.js';
 
 type Analyzed = LlmResult & LlmSections;
 

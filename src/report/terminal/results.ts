@@ -7,7 +7,7 @@ import { gapLines } from './gaps.js';
 import type { SectionView } from './section.js';
 import { subjectOf } from './subject.js';
 import { type Column, table } from './table.js';
-import { paragraphs, separated, wrap } from './text.js';
+import { boldLines, paragraphs, separated, wrap } from './text.js';
 import type { View } from './view.js';
 
 /** The report of a command that is about one section: one result in full, or a table of many. */
@@ -25,14 +25,13 @@ export function sectionReport(results: readonly Result[], section: SectionView, 
   );
 }
 
-export function headline(result: Result, answer: string | undefined, { style }: View): string[] {
+export function headline(result: Result, answer: string | undefined, view: View): string[] {
   const has = (id: string): boolean => result.findings.some(({ rule }) => rule === id);
   const told = answer ?? (has('launch-failure') ? 'cannot launch' : 'too little is known');
-  return wrap(
+  return boldLines(
     `${subjectOf(result)}: ${has('deadlock') ? `it deadlocks; otherwise ${told}` : told}`,
-    '',
-    '  ',
-  ).map((line) => style.bold(line));
+    view,
+  );
 }
 
 /** One row for each result, then what is most worth fixing. */

@@ -1,4 +1,5 @@
 import { stringWidth } from '../../base/libraries.cjs';
+import type { View } from './view.js';
 
 export const PROSE_WIDTH = 80;
 
@@ -50,6 +51,14 @@ export function wrap(text: string, first = '', hanging = ' '.repeat(widthOf(firs
     }
   }
   return text === '' || line === undefined ? [] : [...lines, line];
+}
+
+export function boldLines(text: string, { style }: View): string[] {
+  return wrap(text, '', '  ').map((line) => style.bold(line));
+}
+
+export function labelled(label: string, text: string, { style }: View): string[] {
+  return wrap(text, `${style.bold(`${label}:`)} `, '  ');
 }
 
 type Absent = false | undefined | 0 | '';

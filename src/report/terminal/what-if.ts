@@ -10,9 +10,9 @@ import type { FusedTensor, FusionWhatIf } from '../../workloads/what-if/fusion.j
 import type { PrecisionWhatIf } from '../../workloads/what-if/precision.js';
 import type { RecomputationWhatIf } from '../../workloads/what-if/recomputation.js';
 import { type Column, table } from './table.js';
-import { paragraphs, sentences, separated, wrap } from './text.js';
+import { boldLines, paragraphs, sentences, separated, wrap } from './text.js';
 import type { View } from './view.js';
-import { boldLines, formatTimes, gpusIn, ifVarying, workloadGaps } from './workload.js';
+import { formatTimes, gpusIn, ifVarying, workloadGaps } from './workload.js';
 
 type Analyzed = WhatIfResult & { whatIf: WhatIf };
 

@@ -2,16 +2,8 @@ import type { WorkloadResult } from '../../analysis/workload.js';
 import { formatCount, formatList, formatNumber } from '../../base/format.js';
 import { groupBy, unique } from '../../base/records.js';
 import type { Column } from './table.js';
-import { wrap } from './text.js';
+import { labelled } from './text.js';
 import type { View } from './view.js';
-
-export function boldLines(text: string, { style }: View): string[] {
-  return wrap(text, '', '  ').map((line) => style.bold(line));
-}
-
-export function labelled(label: string, text: string, { style }: View): string[] {
-  return wrap(text, `${style.bold(`${label}:`)} `, '  ');
-}
 
 export function formatTimes(ratio: number): string {
   return `${formatNumber(ratio)}x`;

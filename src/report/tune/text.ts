@@ -6,7 +6,7 @@ import type { Config } from '../../recording/recording.js';
 import { type Candidate, type Space, TOO_CLOSE } from '../../analysis/tuning/ranking.js';
 import { shortId } from '../terminal/subject.js';
 import { type Column, table } from '../terminal/table.js';
-import { indented, paragraphs, sentences, separated, widthOf, wrap } from '../terminal/text.js';
+import { boldLines, indented, paragraphs, sentences, separated, widthOf, wrap } from '../terminal/text.js';
 import type { View } from '../terminal/view.js';
 import { shortLists } from './short-list.js';
 
@@ -72,7 +72,7 @@ function spaceLines(space: Space, view: View): string[] {
   const rows = view.details ? timed : timed.slice(0, MOST_ROWS);
   const rest = timed.length - rows.length;
   return [
-    ...wrap(spaceHeadline(space), '', '  ').map(view.style.bold),
+    ...boldLines(spaceHeadline(space), view),
     ...wrap(reason(timed, varying)),
     ...rankingTable(rows, varying, view),
     ...(rest > 0
