@@ -95,6 +95,12 @@ describe('ranking', () => {
   it('fills a system that is named, within 80 columns', () => {
     const { prose, stdout } = gpuperf(`llm ${LATENT} --gpu hgx-h200`);
     expect(prose).toMatch(/^latent-670b on 8 GPUs of HGX H200: about \d+ tokens\/s per GPU, with --/);
+    // Each of the eight rates is rounded by at most a half, and so is their sum.
+    const [each, all] = [/about (\d+) tokens/, /makes ([\d,]+) a second in all/].map((figure) =>
+      Number(figure.exec(prose)![1].replace(',', '')),
+    );
+    expect(Math.abs(all - 8 * each)).toBeLessThanOrEqual(4.5);
+    expect(stdout).not.toMatch(/--\w+\n *\d/);
     expect(stdout.split('\n').filter(({ length }) => length > 80)).toEqual([]);
   });
 });
