@@ -1,6 +1,7 @@
 import { delimiter } from 'node:path';
 import type { Gpu } from '../gpu/gpu.js';
 import type { Location, Problem } from '../base/errors.js';
+import { printable } from '../base/text.js';
 import { WarningSummary } from '../base/warnings.js';
 import { Project } from '../io/project.js';
 import { colours } from '../platform/libraries.cjs';
@@ -42,6 +43,12 @@ export class Terminal {
   }
 
   readonly progress = (task: string, done: number, total: number): void => this.bar.show(task, done, total);
+
+  /** Progress as a line that stays, since another program is about to write below it. */
+  readonly announce = (message: string): void => {
+    if (this.io.stderr.isTTY)
+      this.bar.erased(() => this.writeText(this.io.stderr, () => [`${printable(message)}…`]));
+  };
 
   readonly warnings = new WarningSummary((message, location) => {
     const line = warningLine(message, location, this.styleFor(this.io.stderr));

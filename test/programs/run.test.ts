@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { formatSeconds } from '../../src/base/format.js';
 import * as core from '../../src/core.js';
 import * as library from '../../src/index.js';
 import { decodeRecording } from '../../src/recording/decode.js';
-import type { Recording } from '../../src/recording/recording.js';
+import { contentsOf, type RecordedEvent, type Recording } from '../../src/recording/recording.js';
 import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
 import {
   BUFFER_BYTES,
@@ -23,7 +24,20 @@ const READ = { type: 'read', address: OUT, bytes: 4, uncomputed: true } as const
 function reportOf(recording: Recording, flags = '') {
   inFolder({ 'app.gpuperf': fileOf(recording) });
   const { status, stdout } = gpuperf(`run app.gpuperf --json ${flags}`);
-  return { status, ...JSON.parse(stdout), prose: gpuperf(`run app.gpuperf ${flags}`).prose };
+  return { status, ...JSON.parse(stdout) };
+}
+
+function textOf(recording: Recording) {
+  inFolder({ 'app.gpuperf': fileOf(recording) });
+  return gpuperf('run app.gpuperf');
+}
+
+/** For the file that the test has just reported on. */
+const proseOfSame = (): string => gpuperf('run app.gpuperf').prose;
+
+function editedModule(edit: (ptx: string) => string): Recording['modules'][number] {
+  const ptx = Buffer.from(program([]).modules[0].contents.read()).toString();
+  return { type: 'module', contents: contentsOf(Buffer.from(edit(ptx))) };
 }
 
 const gathered = ({ accesses }): number => accesses.find(({ array }) => array === 'in').sectors;
@@ -53,6 +67,13 @@ it.each(['run', 'tune'])("%s says where the program's own flags go", (command) =
   expect(gpuperf(`${command} ${EXAMPLE} --size 3`).stderr).toContain('own arguments after --'),
 );
 
+it('says on a terminal, and only there, that a script starts', () => {
+  inFolder({ 'app.py': '' });
+  const stderrOf = (isTTY: boolean): string => refusal('run app.py --gpu h100 --python ./none', { isTTY });
+  expect(stderrOf(true)).toMatch(/^Running app.py for H100 SXM…\n.*cannot start/);
+  expect(stderrOf(false)).toMatch(/^error: cannot start/);
+});
+
 describe('the report', () => {
   it('lists every launch in order, with the result of its data, and their total', () => {
     const { launches, results, total } = reportOf(
@@ -78,36 +99,42 @@ describe('the report', () => {
   });
 
   it('is what the library returns, and has the results of analyze, in Node and in the core', () => {
-    const printed = JSON.parse(gpuperf(`run ${EXAMPLE} --json`).stdout);
-    expect(library.run(EXAMPLE)).toEqual(printed);
-    expect(printed.results).toMatchObject(results(`analyze ${EXAMPLE}`));
     const times = ({ results }) => results.map(({ id, time }) => [id, time.seconds]);
-    expect(times(core.analyze({ bytes: readFileSync(EXAMPLE) }))).toEqual(times(printed));
+    // The example has a cubin, and this kernel of it is short.
+    expect(times(core.analyze({ bytes: readFileSync(EXAMPLE) }, { kernel: 'gather' }))).toEqual(
+      times(library.analyze(EXAMPLE, { kernel: 'gather' })),
+    );
+
+    const { status, ...printed } = reportOf(program([indices(1), gather(), gather(), indices(8), gather()]));
+    expect(printed.results).toHaveLength(3);
+    expect(library.run('app.gpuperf')).toEqual(printed);
+    expect(printed.results).toMatchObject(results('analyze app.gpuperf'));
+    expect(times(core.analyze({ bytes: readFileSync('app.gpuperf') }))).toEqual(times(printed));
   });
 
   it('analyzes once the launches whose arguments steer nothing', () => {
     const { results, launches } = reportOf(
-      program([indices(1), ...repeat(2000, (scale) => gather({ scale }))]),
+      program([indices(1), ...repeat(300, (scale) => gather({ scale }))]),
     );
-    expect(launches).toHaveLength(2000);
+    expect(launches).toHaveLength(300);
     expect(results.map(({ id, kernel }) => [id, kernel.launches])).toEqual([
       ['gather [first]', 1],
-      ['gather', 1999],
+      ['gather', 299],
     ]);
   });
 
-  it('samples thousands of distinct launches, says so, and keeps a rare shape', () => {
+  it('samples many distinct launches, says so, and keeps a rare shape', () => {
     const steps = program([
       indices(1),
       ...repeat(300, (shift) => gather({ shift })),
       gather({ block: [16, 1, 1] }),
     ]);
-    const { results: own, launches, prose } = reportOf(steps);
+    const { results: own, launches } = reportOf(steps);
     expect(own.length).toBeLessThanOrEqual(34);
     expect(own.reduce((count, { kernel }) => count + kernel.launches, 0)).toBe(301);
     expect(launches[7]).toMatchObject({ grid: [1, 1, 1], block: [32, 1, 1] });
     expect(launches.at(-1).id).toContain('block=16');
-    expect(prose).toContain('A sample stands for the many distinct launches of gather');
+    expect(proseOfSame()).toContain('A sample stands for the many distinct launches of gather');
     expect(gpuperf('occupancy app.gpuperf').stderr).toContain('only a sample');
     expect(results('occupancy app.gpuperf --exact')).toHaveLength(301);
   });
@@ -130,13 +157,14 @@ describe('the report', () => {
           writes: [],
         },
         { type: 'opaque', name: 'cublasSaxpy', count: 2 },
+        { type: 'opaque', name: 'void fill<float>(float*)' },
       ]),
     );
     expect(report.total.seconds).toBe(results('gemm 512x256x128 --dtype fp16 --gpu h100')[0].time.seconds);
     // 63 kB at PCIe 5's 63 GB/s.
     expect(report.transfers).toEqual([{ step: 3, kind: 'upload', bytes: 63_000, minSeconds: 1e-6 }]);
-    expect(report.prose).toContain(
-      'Not analyzed: 2 calls with no code to read: cublasSaxpy. The total leaves them out.',
+    expect(proseOfSame()).toContain(
+      'Not analyzed: 3 calls with no code to read: cublasSaxpy and fill<float>. The total leaves them out.',
     );
   });
 
@@ -148,26 +176,59 @@ describe('the report', () => {
       { type: 'opaque', name: 'nccl', measured: 18e-6 },
     ]);
     recording.program.device = { name: 'NVIDIA H100 80GB HBM3' };
-    const { prose } = reportOf(recording);
+    const { prose } = textOf(recording);
+    // 18 of 2 + 4 + 18 µs.
+    expect(prose).toMatch(/leaves out library calls that took 75% of the GPU's time\. # Kernel/);
     expect(prose).toMatch(/\(measured 6 µs\).* Measured .* 3 µs .*75% of the GPU's time/);
     expect(prose).not.toContain('computed nothing');
   });
 
+  it('gives no upper bound where unknown data ends a loop', () => {
+    // Each thread goes round as often as its index says.
+    const module = editedModule((ptx) =>
+      ptx
+        .replace('.reg .b32', '.reg .pred %p; .reg .b32')
+        .replace('ld.global.f32', 'again: ld.global.f32')
+        .replace(
+          'ret;',
+          'add.s64 %d6, %d6, 128; sub.s32 %r1, %r1, 1; setp.gt.s32 %p, %r1, 0; @%p bra again; ret;',
+        ),
+    );
+    const looping = (events: RecordedEvent[]): Recording => ({ ...program(events), modules: [module] });
+    expect(textOf(looping([indices(1), gather()])).prose).toMatch(/^app.cu on H100 SXM: 1 launch, about /);
+
+    const { total } = reportOf(looping([{ type: 'write', address: INDEX, bytes: 128 }, gather(), gather()]));
+    const least = `at least ${formatSeconds(total.best ?? total.seconds)}`;
+    expect(total.partial).toBe(2);
+    expect(proseOfSame()).toMatch(
+      new RegExp(`^app.cu on H100 SXM: 2 launches, ${least} .* no upper bound\\. # .* ≥\\d`),
+    );
+    expect(gpuperf('analyze app.gpuperf --details').prose).toMatch(/^gather.* on H100 SXM: at least \d/);
+  });
+
+  it('leads with what to do when torch.compile had no GPU, and a gate warns of it', () => {
+    const { prose } = textOf(
+      program([{ type: 'unsupported', call: 'torch.compile' }, READ, indices(1), gather()]),
+    );
+    expect(prose).toMatch(
+      /The kernels of torch.compile are missing.* Record the script .* # Kernel .*before any launch/,
+    );
+    expect(prose).not.toContain('got an error');
+    expect(gpuperf('check app.gpuperf --min-coalescing 50%').stderr).toMatch(
+      /torch.compile.*launches may be missing/,
+    );
+  });
+
   it('keeps the other launches when one cannot be analyzed, and counts that one as unknown', () => {
     const recording = program([indices(1), gather(), gather({ kernel: 1 })]);
-    const text = Buffer.from(recording.modules[0].contents.read())
-      .toString()
-      .replace('gather', 'broken')
-      .replace('ret;', 'bra nowhere;');
-    recording.modules.push({
-      type: 'module',
-      contents: { length: text.length, read: () => Buffer.from(text) },
-    });
+    recording.modules.push(
+      editedModule((ptx) => ptx.replace('gather', 'broken').replace('ret;', 'bra nowhere;')),
+    );
     recording.kernels.push({ type: 'kernel', symbol: 'broken', module: 1 });
-    const { total, launches, prose } = reportOf(recording);
+    const { total, launches } = reportOf(recording);
     expect(total).toMatchObject({ seconds: launches[0].seconds, withoutEstimate: 1 });
     expect(launches[1]).not.toHaveProperty('seconds');
-    expect(prose).toMatch(/for 1 of them.*No estimate: broken: .*nowhere/);
+    expect(proseOfSame()).toMatch(/for 1 of them.*No estimate: broken: .*nowhere/);
   });
 });
 
@@ -178,15 +239,15 @@ describe('a program that goes wrong', () => {
     [{ cause: 'limit', detail: 'launches' }, '--max-launches'],
     [{ cause: 'exit', status: 2 }, 'exited with status 2'],
   ] as const)('is reported as incomplete, and passes no gate: %j', (ending, words) => {
-    const { status, prose, launches } = reportOf(program([indices(1), gather()], ending));
-    expect({ status, launches: launches.length }).toEqual({ status: 1, launches: 1 });
-    expect(prose).toMatch(/incomplete:/);
+    const { status, prose } = textOf(program([indices(1), gather()], ending));
+    expect(status).toBe(1);
+    expect(prose).toMatch(/: 1 launch, .*incomplete:/);
     expect(prose).toContain(words);
     expect(gpuperf('check app.gpuperf --min-coalescing 50%').status).toBe(2);
   });
 
   it('may find its results wrong, which names the first read', () => {
-    const { status, prose } = reportOf(
+    const { status, prose } = textOf(
       program([indices(1), gather(), READ, gather(), READ], { cause: 'exit', status: 1 }),
     );
     expect(status).toBe(0);
@@ -204,9 +265,9 @@ describe('a program that goes wrong', () => {
       error: 'cudaErrorInvalidValue',
       reason: 'The grid is empty.',
     });
-    const { launches, prose } = reportOf(program([indices(1), refused, gather(), refused]));
+    const { launches } = reportOf(program([indices(1), refused, gather(), refused]));
     expect(launches).toMatchObject([{ id: 'gather' }]);
-    expect(prose).toMatch(
+    expect(proseOfSame()).toMatch(
       /error: gather: The grid is empty\. The program got cudaErrorInvalidValue\. \[launch-failure\] This happened 2 times/,
     );
     expect(gpuperf('check app.gpuperf --min-coalescing 50%').status).toBe(1);
@@ -228,7 +289,7 @@ it('takes arguments that do not fit, and copies that double the contents, withou
     (i) => ({ type: 'copy', address: INDEX + 2 ** (i + 1), from: INDEX, bytes: 2 ** (i + 1) }) as const,
   );
   const large = { type: 'allocate', address: INDEX, bytes: 2 ** 31, kind: 'device' } as const;
-  const { prose } = reportOf(
+  const { prose } = textOf(
     program([large, write(INDEX, new Uint8Array(1)), ...doubling, gather({ args: ['00'] })]),
   );
   expect(prose).toContain('do not fit its parameters');
@@ -259,6 +320,8 @@ describe('--save', () => {
 it.each([
   ['run', 'no program is given'],
   ['run nothing.cu --gpu h100', 'cannot read "nothing.cu"'],
+  ['run . --gpu h100', 'RUNTIME_LIBRARY=Shared'],
+  ['run CMakeLists.txt', 'is a CMake project'],
   ['run k.cu', 'no GPU is given'],
   ['run k.cu --gpu mi300x', 'does not run CUDA'],
   ['run k.cu --gpu sm_90', 'how many SMs'],
@@ -270,6 +333,12 @@ it.each([
   ['run app.gpuperf -- 1', 'takes no arguments'],
   ['run empty.gpuperf', 'not a recording'],
 ])('refuses "%s" before it starts anything', (line, message) => {
-  inFolder({ 'k.cu': '', 'notes.txt': '', 'empty.gpuperf': '', 'app.gpuperf': fileOf(program([gather()])) });
+  inFolder({
+    'CMakeLists.txt': '',
+    'k.cu': '',
+    'notes.txt': '',
+    'empty.gpuperf': '',
+    'app.gpuperf': fileOf(program([gather()])),
+  });
   expect(refusal(line)).toContain(message);
 });

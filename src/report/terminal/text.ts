@@ -1,4 +1,5 @@
 import { stringWidth } from '../../base/libraries.cjs';
+import type { View } from './view.js';
 
 export const PROSE_WIDTH = 80;
 
@@ -24,7 +25,7 @@ function folded(line: string, columns: number): string[] {
 }
 
 /** Beyond Latin and the signs that reports use, a character may take two columns or none. */
-const IRREGULAR = /[^ -~\u00a0-\u02ff…◄▲█-▏]/;
+const IRREGULAR = /[^ -~\u00a0-\u02ff…◄▲≥█-▏]/;
 
 // eslint-disable-next-line no-control-regex
 const COLOURS = /\x1b\[[\d;]*m/g;
@@ -35,11 +36,14 @@ export function widthOf(text: string): number {
   return IRREGULAR.test(plain) ? stringWidth()(plain) : plain.length;
 }
 
-/** Breaks at spaces, though never between a number and its unit. Later lines start with `hanging`. */
+/** A space, though not one between a number and its unit, or between a flag and its number. */
+const BREAK = / (?!(?:[KMG]iB|[kMGTP]?B|[kMGTP]?FLOP|[nµm]?s)\b)(?<!--[a-z-]+ (?=\d))/;
+
+/** Breaks at spaces. Later lines start with `hanging`. */
 export function wrap(text: string, first = '', hanging = ' '.repeat(widthOf(first))): string[] {
   const lines: string[] = [];
   let line: string | undefined;
-  for (const word of text.split(/ (?!(?:[KMG]iB|[kMGTP]?B|[kMGTP]?FLOP|[nµm]?s)\b)/)) {
+  for (const word of text.split(BREAK)) {
     if (line !== undefined && widthOf(line) + 1 + widthOf(word) <= proseWidth) line += ` ${word}`;
     else {
       if (line !== undefined) lines.push(line);
@@ -47,6 +51,14 @@ export function wrap(text: string, first = '', hanging = ' '.repeat(widthOf(firs
     }
   }
   return text === '' || line === undefined ? [] : [...lines, line];
+}
+
+export function boldLines(text: string, { style }: View): string[] {
+  return wrap(text, '', '  ').map((line) => style.bold(line));
+}
+
+export function labelled(label: string, text: string, { style }: View): string[] {
+  return wrap(text, `${style.bold(`${label}:`)} `, '  ');
 }
 
 type Absent = false | undefined | 0 | '';

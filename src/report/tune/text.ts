@@ -6,7 +6,7 @@ import type { Config } from '../../recording/recording.js';
 import { type Candidate, type Space, TOO_CLOSE } from '../../analysis/tuning/ranking.js';
 import { shortId } from '../terminal/subject.js';
 import { type Column, table } from '../terminal/table.js';
-import { indented, paragraphs, sentences, separated, widthOf, wrap } from '../terminal/text.js';
+import { boldLines, indented, paragraphs, sentences, separated, widthOf, wrap } from '../terminal/text.js';
 import type { View } from '../terminal/view.js';
 import { shortLists } from './short-list.js';
 
@@ -60,7 +60,7 @@ export function spaceHeadline(space: Space): string {
         : '';
   const answer =
     best?.seconds !== undefined
-      ? `${settings(best.config, varyingSettings(space))}, about ${formatSeconds(best.seconds)}`
+      ? `${settings(best.config, varyingSettings(space))}, ${best.caveats?.includes('partial') ? 'at least' : 'about'} ${formatSeconds(best.seconds)}`
       : 'no candidate runs';
   return `${shortId(name)}${call} on ${gpuName}: ${answer}`;
 }
@@ -72,7 +72,7 @@ function spaceLines(space: Space, view: View): string[] {
   const rows = view.details ? timed : timed.slice(0, MOST_ROWS);
   const rest = timed.length - rows.length;
   return [
-    ...wrap(spaceHeadline(space), '', '  ').map(view.style.bold),
+    ...boldLines(spaceHeadline(space), view),
     ...wrap(reason(timed, varying)),
     ...rankingTable(rows, varying, view),
     ...(rest > 0
