@@ -54,6 +54,7 @@ export function runLaunch(
     grid,
     memory,
     patterns: new Patterns(),
+    registerPatterns: new Patterns(),
     meter: tallies,
     counters: new Counters(code.counters),
     log: new TraceLog(),

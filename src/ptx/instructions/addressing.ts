@@ -2,12 +2,14 @@ import { firstLane, lanesWhere } from '../../warp/lanes.js';
 import { BLOCK_WINDOW, rankOf } from '../machine/block.js';
 import type { Allocation } from '../machine/launch-memory.js';
 import type { Request } from '../machine/meter.js';
-import { emptyPattern, fits } from '../machine/patterns.js';
+import { type AddressPattern, emptyPattern, fits } from '../machine/patterns.js';
+import { holdsOnly } from '../machine/registers.js';
 import { unsupported } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
-import { holdsOnly, type Slot, type Step, type Warp } from '../machine/warp.js';
+import type { Slot, Step, Warp } from '../machine/warp.js';
 import { WINDOWS } from '../program/layout.js';
 import type { Value } from '../program/operation.js';
+import { staysInRange } from './affine.js';
 import type { Context } from './compute.js';
 
 export type AddressSpace = Allocation['space'] | 'const';
@@ -65,29 +67,33 @@ function spaceOfVariable({ variable, owner }: Value & { kind: 'variable' }): Add
 
 /** Works out each lane's address, and hands the lanes on by the space that it lies in. */
 export function addressing({ base, offset, space, mayBeRemote }: Address, handle: Handler): Step {
-  let pattern = NO_PATTERN;
-  const inMemory = (warp: Warp, lanes: number, found: AddressSpace, rank: number): void => {
+  let last = NO_PATTERN;
+  const patternIn = (warp: Warp, lanes: number, isWide: boolean): AddressPattern => {
+    const offsets = warp.offsets[base.index];
+    const isAffine = offsets?.isKept && (isWide || staysInRange(warp, base, true));
+    if (isAffine && offsets.request?.mask === lanes) return offsets.request;
+
     const { values } = warp;
-    const isWide = found === 'global';
     const first = firstLane(lanes);
-    const unchanged = warp.patterns[base.index];
-    if (unchanged?.mask === lanes) pattern = unchanged;
-    else {
-      const low = values[base.at + first] >>> 0;
-      const staysInWord = low + pattern.lowest >= 0 && low + pattern.highest < 2 ** 32;
-      if (
-        pattern.mask !== lanes ||
-        !pattern.isKept ||
-        !staysInWord ||
-        !fits(pattern, values, base.at, first, isWide)
-      ) {
-        for (let i = 0; i < LANES; i++) ADDRESSES[i] = numberAt(values, base.at + i, isWide);
-        pattern = warp.launch.patterns.of(ADDRESSES, lanes);
-      }
+    warp.expand(base);
+    const low = values[base.at + first] >>> 0;
+    const staysInWord = low + last.lowest >= 0 && low + last.highest < 2 ** 32;
+    if (last.mask !== lanes || !last.isKept || !staysInWord || !fits(last, values, base.at, first, isWide)) {
+      for (let i = 0; i < LANES; i++) ADDRESSES[i] = numberIn(warp, base, i, isWide);
+      last = warp.launch.patterns.of(ADDRESSES, lanes);
+    }
+    if (isAffine && last.isKept) offsets.request = last;
+    return last;
+  };
+  const inMemory = (warp: Warp, lanes: number, found: AddressSpace, rank: number): void => {
+    const isWide = found === 'global';
+    let pattern = warp.patterns[base.index];
+    if (pattern?.mask !== lanes) {
+      pattern = patternIn(warp, lanes, isWide);
       if (pattern.isKept) warp.patterns[base.index] = pattern;
     }
     request.mask = lanes;
-    request.address = numberAt(values, base.at + first, isWide) + offset - rank * BLOCK_WINDOW;
+    request.address = numberIn(warp, base, firstLane(lanes), isWide) + offset - rank * BLOCK_WINDOW;
     request.remote =
       mayBeRemote && found === 'shared' && rank !== warp.block.rank
         ? warp.block.cluster.blocks[rank]
@@ -101,8 +107,7 @@ export function addressing({ base, offset, space, mayBeRemote }: Address, handle
   const inSpace = (warp: Warp, lanes: number, found: AddressSpace): void => {
     if (found !== 'shared' || (!mayBeRemote && warp.block.cluster.blocks.length === 1))
       return inMemory(warp, lanes, found, 0);
-    const rankIn = (lane: number): number =>
-      Math.max(0, Math.min(rankOf(warp.values[base.at + lane]), LAST_RANK));
+    const rankIn = (lane: number): number => Math.max(0, Math.min(rankOf(warp.word(base, lane)), LAST_RANK));
     for (let rest = lanes; rest !== 0;) {
       const rank = rankIn(firstLane(rest));
       const group = lanesWhere(rest, (lane) => rankIn(lane) === rank);
@@ -110,10 +115,14 @@ export function addressing({ base, offset, space, mayBeRemote }: Address, handle
       rest &= ~group;
     }
   };
-  if (space) return (warp, lanes) => inSpace(warp, lanes, space);
+  if (space === 'shared') return (warp, lanes) => inSpace(warp, lanes, space);
+  if (space) return (warp, lanes) => inMemory(warp, lanes, space, 0);
 
   return (warp, lanes) => {
     const high = base.at + LANES;
+    if (warp.offsets[base.index] && staysInRange(warp, base, false))
+      return inSpace(warp, lanes, spaceOfWindow(windowOf(warp.values[high])));
+    warp.expand(base);
     const first = warp.values[high + firstLane(lanes)];
     if (holdsOnly(warp.values, high, lanes, first))
       return inSpace(warp, lanes, spaceOfWindow(windowOf(first)));
@@ -128,8 +137,9 @@ export function addressing({ base, offset, space, mayBeRemote }: Address, handle
 }
 
 /** Outside global memory only the low word counts. It is signed, so that an index below 0 stays near its array. */
-function numberAt(values: Int32Array, at: number, isWide: boolean): number {
-  return isWide ? values[at + LANES] * 2 ** 32 + (values[at] >>> 0) : values[at];
+function numberIn(warp: Warp, base: Slot, lane: number, isWide: boolean): number {
+  const low = warp.word(base, lane);
+  return isWide ? warp.highWord(base, lane) * 2 ** 32 + (low >>> 0) : low;
 }
 
 function spaceOfWindow(window: number): AddressSpace {

@@ -1,8 +1,8 @@
-import { forEachLane, lanesWhere } from '../../warp/lanes.js';
+import { forEachLane } from '../../warp/lanes.js';
 import { laneAddress } from '../machine/meter.js';
 import { unsupported } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
-import type { Step, Warp } from '../machine/warp.js';
+import type { Slot, Step, Warp } from '../machine/warp.js';
 import { addressOf, type Operation } from '../program/operation.js';
 import { addressing, decodeAddress, type Handler } from './addressing.js';
 import { type Context, inSequence } from './compute.js';
@@ -18,8 +18,8 @@ export function decodeAsyncCopy(operation: Operation, context: Context): Step | 
   const limit = operands.length - Number(modifiers.includes('L2::cache_hint')) > 3 ? operands[3] : undefined;
   const isIgnoreFlag = limit?.kind === 'register' && limit.register.bits === 1;
   const slot = limit && context.slots.source(limit, isIgnoreFlag ? 'pred' : 'u32');
-  const bytesIn = ({ values }: Warp, lane: number): number =>
-    !slot ? width : isIgnoreFlag ? ((values[slot.at] >>> lane) & 1 ? 0 : width) : values[slot.at + lane];
+  const bytesIn = (warp: Warp, lane: number): number =>
+    !slot ? width : isIgnoreFlag ? ((warp.values[slot.at] >>> lane) & 1 ? 0 : width) : warp.word(slot, lane);
 
   const staged = context.slice.memories.has('shared') ? staging(width, bytesIn) : undefined;
   const read = addressing(
@@ -38,7 +38,7 @@ export function decodeAsyncCopy(operation: Operation, context: Context): Step | 
   const { at, index } = slot;
   return (warp, lanes) => {
     const { values, unknown, mayExecute, isWarpUniform } = warp;
-    const wanted = isIgnoreFlag ? ~values[at] : lanesWhere(lanes, (lane) => values[at + lane] !== 0);
+    const wanted = isIgnoreFlag ? ~values[at] : lanesNotZero(warp, slot);
     const reading = (wanted | unknown[index]) & lanes;
     if (unknown[index] & lanes) warp.guardBy(reading, slot);
     if (reading !== 0) read(warp, reading);
@@ -46,6 +46,15 @@ export function decodeAsyncCopy(operation: Operation, context: Context): Step | 
     warp.isWarpUniform = isWarpUniform;
     write(warp, lanes);
   };
+}
+
+function lanesNotZero(warp: Warp, slot: Slot): number {
+  const { values } = warp;
+  if (warp.offsets[slot.index] === warp.uniform) return values[slot.at] === 0 ? 0 : -1;
+  warp.expand(slot);
+  let lanes = 0;
+  for (let lane = 0; lane < LANES; lane++) if (values[slot.at + lane] !== 0) lanes |= 1 << lane;
+  return lanes;
 }
 
 /** Carries known values across, as for the indices that Triton prefetches. What a lane does not read is 0. */

@@ -17,13 +17,13 @@ export function decodeBarrier(operation: Operation, { slots }: Context): Step {
   ) as (Slot | undefined)[];
   if (!id) unsupported();
   const arrive = (warp: Warp, lanes: number): BarrierPhase => {
-    const { values, unknown, block } = warp;
+    const { unknown, block } = warp;
     const lane = firstLane(lanes);
     if ((warp.mayExecute | unknown[id.index] | unknown[(threads ?? id).index]) & lanes)
       block.cluster.isUncertain = true;
     const phase = block.barriers.arrive(
-      values[id.at + lane],
-      threads && Math.ceil(values[threads.at + lane] / LANES),
+      warp.word(id, lane),
+      threads && Math.ceil(warp.word(threads, lane) / LANES),
     );
     warp.launch.log.sync(operation.instruction, { kind: 'arrive', phase: phase.id });
     return phase;

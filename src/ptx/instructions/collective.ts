@@ -28,13 +28,25 @@ export function decodeShuffle({ modifiers, operands }: Operation, { slots }: Con
   const [value, flag] = itemsOf(operands[0]);
   const result = slots.result(value, 'b32');
   const inRange = flag && slots.result(flag, 'pred');
-  const [source, choice, bounds] = [1, 2, 3].map((i) => slots.source(operands[i], 'b32'));
+  const operandSlots = [1, 2, 3].map((i) => slots.source(operands[i], 'b32'));
+  const [source, choice, bounds] = operandSlots;
   const mode = ['up', 'down', 'bfly', 'idx'].find((name) => modifiers.includes(name)) ?? unsupported();
 
   return (warp, lanes) => {
     const { values, unknown } = warp;
     const undecided = (unknown[choice.index] | unknown[bounds.index]) & lanes;
     const missing = unknown[source.index] | ~lanes;
+    // As when a compiler broadcasts the warp's number.
+    if (
+      (undecided | missing) === 0 &&
+      !inRange &&
+      result.words === 1 &&
+      warp.offsetsOf(source) === warp.uniform
+    ) {
+      values[result.at] = values[source.at];
+      return warp.wroteCompact(result, warp.uniform);
+    }
+    for (const slot of operandSlots) warp.expand(slot);
     let [unknownLanes, valid, sources] = [undecided, 0, 0];
     for (let lane = 0; lane < LANES; lane++) {
       if (((lanes >>> lane) & 1) === 0) continue;
@@ -58,7 +70,7 @@ export function decodeShuffle({ modifiers, operands }: Operation, { slots }: Con
     }
     const hasUniformOffset =
       undecided === 0 && ((sources & (sources - 1)) === 0 || warp.hasUniformOffset(source, sources));
-    keepLanes(values, result, lanes);
+    keepLanes(warp, result, lanes);
     warp.wrote(result, lanes, unknownLanes, hasUniformOffset);
     if (inRange) setPredicate(warp, inRange, lanes, valid, undecided);
   };
@@ -98,7 +110,7 @@ export function decodeMatch({ modifiers, type, operands }: Operation, context: C
       return;
     }
     forEachLane(group, (lane) => (values[SCRATCH.at + lane] = peersOf(lane)));
-    keepLanes(values, results[0], group);
+    keepLanes(warp, results[0], group);
     warp.wrote(results[0], group, 0);
   });
 }
@@ -140,10 +152,11 @@ function byGroup(
 ): Step {
   const members = mask ? slots.source(mask, 'b32') : slots.constant(-1n, 1);
   return (warp, lanes) => {
-    const { values, unknown } = warp;
+    const { unknown } = warp;
+    for (const input of inputs) warp.expand(input);
     for (let rest = lanes; rest !== 0;) {
       const isUnknown = (unknown[members.index] & rest) !== 0;
-      const group = isUnknown ? rest : (values[members.at + firstLane(rest)] & rest) | (rest & -rest);
+      const group = isUnknown ? rest : (warp.word(members, firstLane(rest)) & rest) | (rest & -rest);
       if (isUnknown || inputs.some(({ index }) => (unknown[index] | warp.mayExecute) & group))
         for (const result of results) warp.forget(result, group);
       else action(warp, group);

@@ -5,8 +5,8 @@ import { bitsOf, isInteger, isSigned } from '../parse/types.js';
 import { onExtended } from './compute.js';
 import { decoder, flushing } from './number-formats.js';
 
-/** The lanes in which a relation holds between two operands. */
-export type Comparison = (v: Int32Array, a: number, b: number) => number;
+/** The lanes in which a relation holds between two operands, of the first `n` or more. */
+export type Comparison = (v: Int32Array, a: number, b: number, n: number) => number;
 
 const LESS = 1;
 const EQUAL = 2;
@@ -37,15 +37,15 @@ export function comparisonOf(modifiers: string[], type: string, shift = 0): Comp
   if (type === 'f32' && !flushes) return (v, a, b) => compareSingles(v, a, b, relations);
   if (!isInteger(type)) return floatComparison(relations, type, shift, flushes);
   const bias = isSigned(type) ? 0 : SIGN_BIT;
-  if ((bitsOf(type) as number) > 32) return (v, a, b) => compare64(v, a, b, bias, relations);
-  if (bitsOf(type) === 32) return (v, a, b) => compare32(v, a, b, bias, relations);
-  const extended = onExtended((v, _, a, b) => compare32(v, a, b, bias, relations), type, 2);
-  return (v, a, b) => extended(v, 0, a, b, 0, 0);
+  if ((bitsOf(type) as number) > 32) return (v, a, b, n) => compare64(v, a, b, bias, relations, n);
+  if (bitsOf(type) === 32) return (v, a, b, n) => compare32(v, a, b, bias, relations, n);
+  const extended = onExtended((v, _d, a, b, _c, _e, n) => compare32(v, a, b, bias, relations, n), type, 2);
+  return (v, a, b, n) => extended(v, 0, a, b, 0, 0, n);
 }
 
-function compare32(v: Int32Array, a: number, b: number, bias: number, relations: number): number {
+function compare32(v: Int32Array, a: number, b: number, bias: number, relations: number, n: number): number {
   let truth = 0;
-  for (let i = 0; i < 32; i++) {
+  for (let i = 0; i < n; i++) {
     const x = v[a + i] ^ bias;
     const y = v[b + i] ^ bias;
     if (relations & (x < y ? LESS : x === y ? EQUAL : GREATER)) truth |= 1 << i;
@@ -53,10 +53,12 @@ function compare32(v: Int32Array, a: number, b: number, bias: number, relations:
   return truth;
 }
 
-function compare64(v: Int32Array, a: number, b: number, bias: number, relations: number): number {
-  const sameHigh = compare32(v, a + LANES, b + LANES, 0, EQUAL);
-  const byLow = sameHigh & compare32(v, a, b, SIGN_BIT, relations);
-  return sameHigh === -1 ? byLow : byLow | (~sameHigh & compare32(v, a + LANES, b + LANES, bias, relations));
+function compare64(v: Int32Array, a: number, b: number, bias: number, relations: number, n: number): number {
+  const sameHigh = compare32(v, a + LANES, b + LANES, 0, EQUAL, n);
+  const byLow = sameHigh & compare32(v, a, b, SIGN_BIT, relations, n);
+  return sameHigh === -1
+    ? byLow
+    : byLow | (~sameHigh & compare32(v, a + LANES, b + LANES, bias, relations, n));
 }
 
 /** Floats of one sign are ordered as their bits are. */

@@ -2,11 +2,13 @@ import { firstLane } from '../../warp/lanes.js';
 import type { Operation } from '../program/operation.js';
 import type { AccessSite } from '../machine/meter.js';
 import { EXTENDED, SCRATCH, type Slots, ZERO } from '../machine/slots.js';
+import { IRREGULAR } from '../machine/registers.js';
 import { LANES } from '../machine/store.js';
 import { lowZeros, type Slot, type Step, type Warp, WORD_BITS } from '../machine/warp.js';
 import { bitsOf, isSigned } from '../parse/types.js';
 import type { Layout } from '../program/layout.js';
 import type { Slice } from '../program/slice.js';
+import { Affine, type Linear } from './affine.js';
 
 /** What decoding an instruction needs. A step finds the state of its launch and its block through the warp. */
 export interface Context {
@@ -21,8 +23,16 @@ export interface Context {
 /** Turns an operation into what it does to a warp, or into nothing when that cannot matter. */
 export type Decoder = (operation: Operation, context: Context) => Step | undefined;
 
-/** Computes all 32 lanes. Its arguments are offsets into `v`, and the result may overlap an operand. */
-export type Lanewise = (v: Int32Array, d: number, a: number, b: number, c: number, e: number) => void;
+/** Computes the first `n` lanes, or more. `d` to `e` are offsets into `v`, and the result may overlap an operand. */
+export type Lanewise = (
+  v: Int32Array,
+  d: number,
+  a: number,
+  b: number,
+  c: number,
+  e: number,
+  n: number,
+) => void;
 
 /**
  * How a result follows from an unknown operand. A `sum` keeps the differences between lanes, and so does a
@@ -36,25 +46,41 @@ export function computing(
   result: Slot,
   sources: Slot[],
   shape: Propagation = 'other',
+  linear?: Linear,
 ): Step {
   const [a, b = ZERO, c = ZERO, e = ZERO] = sources;
-  return (warp, lanes) => {
-    const { values, unknown } = warp;
-    const unknownLanes = (unknown[a.index] | unknown[b.index] | unknown[c.index] | unknown[e.index]) & lanes;
+  const isNarrow = result.words <= 2 && sources.every(({ words }) => words <= 2);
+  const affine = isNarrow ? new Affine(a, b, c, e, linear) : undefined;
+  const inEachLane = (warp: Warp, lanes: number, unknownLanes: number): void => {
+    const { values } = warp;
+    if (unknownLanes === lanes && shape === 'other')
+      return warp.forget(result, lanes, keepsUniformOffset(warp, lanes, sources, shape));
+    for (const source of sources) warp.expand(source);
     const hasUniformOffset = unknownLanes === lanes && keepsUniformOffset(warp, lanes, sources, shape);
-    if (unknownLanes === lanes && shape === 'other') return warp.forget(result, lanes, hasUniformOffset);
     const knownZeros = hasUniformOffset ? knownZerosOf(warp, lanes, shape, a, b, c) : 0;
-    if (lanes === warp.launched) lanewise(values, result.at, a.at, b.at, c.at, e.at);
-    else {
-      lanewise(values, SCRATCH.at, a.at, b.at, c.at, e.at);
-      keepLanes(values, result, lanes);
-    }
+    const isIrregular = affine?.hasIrregularOperand(warp);
+    const isWhole = lanes === warp.launched;
+    lanewise(values, isWhole ? result.at : SCRATCH.at, a.at, b.at, c.at, e.at, LANES);
+    if (!isWhole) keepLanes(warp, result, lanes);
     warp.wrote(result, lanes, unknownLanes, hasUniformOffset, knownZeros);
+    if (isIrregular) warp.offsets[result.index] = IRREGULAR;
+  };
+  return (warp, lanes) => {
+    const { unknown } = warp;
+    const unknownLanes = (unknown[a.index] | unknown[b.index] | unknown[c.index] | unknown[e.index]) & lanes;
+    const offsets =
+      affine && unknownLanes === 0 && lanes === warp.launched ? affine.offsetsIn(warp) : IRREGULAR;
+    if (offsets === IRREGULAR) return inEachLane(warp, lanes, unknownLanes);
+    lanewise(warp.values, result.at, a.at, b.at, c.at, e.at, 1);
+    warp.wroteCompact(result, offsets);
   };
 }
 
 /** Copies some lanes of the scratch slot to a result. */
-export function keepLanes(values: Int32Array, { at, words }: Slot, lanes: number): void {
+export function keepLanes(warp: Warp, result: Slot, lanes: number): void {
+  const { values } = warp;
+  const { at, words } = result;
+  if (lanes !== -1) warp.expand(result);
   for (let row = 0; row < words * LANES; row += LANES) {
     const from = SCRATCH.at + row;
     if (lanes === -1) for (let i = 0; i < 32; i++) values[at + row + i] = values[from + i];
@@ -109,9 +135,9 @@ function bitsIn({ values }: Warp, at: number, lanes: number): number {
 }
 
 /** The bits above a narrow value are undefined, so whatever looks at them extends the value first. */
-function extend(v: Int32Array, d: number, a: number, unused: number, signed: boolean): void {
-  if (signed) for (let i = 0; i < 32; i++) v[d + i] = (v[a + i] << unused) >> unused;
-  else for (let i = 0; i < 32; i++) v[d + i] = (v[a + i] << unused) >>> unused;
+function extend(v: Int32Array, d: number, a: number, unused: number, signed: boolean, n: number): void {
+  if (signed) for (let i = 0; i < n; i++) v[d + i] = (v[a + i] << unused) >> unused;
+  else for (let i = 0; i < n; i++) v[d + i] = (v[a + i] << unused) >>> unused;
 }
 
 /** Runs a 32-bit function on the first `count` operands of a narrower type. */
@@ -124,10 +150,10 @@ export function onExtended<Result>(
   if (unused <= 0) return run;
   const signed = isSigned(type);
   const [x, y] = EXTENDED;
-  return (v, d, a, b, c, e) => {
-    extend(v, x.at, a, unused, signed);
-    if (count > 1) extend(v, y.at, b, unused, signed);
-    return run(v, d, x.at, count > 1 ? y.at : b, c, e);
+  return (v, d, a, b, c, e, n) => {
+    extend(v, x.at, a, unused, signed, n);
+    if (count > 1) extend(v, y.at, b, unused, signed, n);
+    return run(v, d, x.at, count > 1 ? y.at : b, c, e, n);
   };
 }
 
@@ -144,17 +170,24 @@ export function remembering(lanewise: Lanewise): Lanewise {
     }
     if (differs === 0) for (let i = 0; i < 32; i++) v[d + i] = last[2 * LANES + i];
     else {
-      lanewise(v, d, a, b, c, e);
+      lanewise(v, d, a, b, c, e, LANES);
       for (let i = 0; i < 32; i++) last[2 * LANES + i] = v[d + i];
     }
   };
 }
 
 /** Extends a result of this type to fill its register, as loads and conversions do. */
-export function fillRegister(v: Int32Array, at: number, bits: number, signed: boolean, words: number): void {
-  if (bits < 32) extend(v, at, at, 32 - bits, signed);
+export function fillRegister(
+  v: Int32Array,
+  at: number,
+  bits: number,
+  signed: boolean,
+  words: number,
+  n: number,
+): void {
+  if (bits < 32) extend(v, at, at, 32 - bits, signed, n);
   if (bits > 32 || words < 2) return;
-  for (let i = 0; i < 32; i++) v[at + LANES + i] = signed ? v[at + i] >> 31 : 0;
+  for (let i = 0; i < n; i++) v[at + LANES + i] = signed ? v[at + i] >> 31 : 0;
 }
 
 export function inSequence(steps: (Step | undefined)[]): Step | undefined {

@@ -3,6 +3,7 @@ import { LANES } from '../machine/store.js';
 import type { Slot, Step } from '../machine/warp.js';
 import { bitsOf, isInteger, isSigned } from '../parse/types.js';
 import type { Operation } from '../program/operation.js';
+import type { Linear } from './affine.js';
 import { computing, type Context, fillRegister, type Lanewise, remembering } from './compute.js';
 import { clamped, eachLane, elementsOf, roundingOf } from './float.js';
 import { byWord, copy } from './integer-loops.js';
@@ -27,11 +28,15 @@ export function decodeConvert(operation: Operation, { slots }: Context): Step {
   const [fromBits, toBits] = [from, to].map(bitsOf) as number[];
   const copyAll = byWord(copy, Math.min(fromBits, toBits) > 32 ? 2 : 1);
   const signed = isSigned(from);
-  const extended: Lanewise = (v, d, a) => {
-    copyAll(v, d, a, 0, 0, 0);
-    if (fromBits < toBits) fillRegister(v, d, fromBits, signed, toBits > 32 ? 2 : 1);
+  const extended: Lanewise = (v, d, a, b, c, e, n) => {
+    copyAll(v, d, a, b, c, e, n);
+    if (fromBits < toBits) fillRegister(v, d, fromBits, signed, toBits > 32 ? 2 : 1, n);
   };
-  return computing(filling(extended, to, result), result, sources, 'sum');
+  const linear: Linear | undefined =
+    fromBits >= 32 && toBits === 32 * result.words
+      ? { kind: 'sum', extends: fromBits >= toBits ? undefined : signed ? 'signed' : 'unsigned' }
+      : undefined;
+  return computing(filling(extended, to, result), result, sources, 'sum', linear);
 }
 
 /** `cvt.pack`: the second source goes lowest, then the first, and a third source moves up above them. */
@@ -46,9 +51,9 @@ export function decodePack({ types: [to], operands }: Operation, { slots }: Cont
 function filling(lanewise: Lanewise, type: string, { words }: Slot): Lanewise {
   const bits = bitsOf(type) as number;
   if (bits === 32 * words) return lanewise;
-  return (v, d, a, b, c, e) => {
-    lanewise(v, d, a, b, c, e);
-    fillRegister(v, d, bits, isSigned(type), words);
+  return (v, d, a, b, c, e, n) => {
+    lanewise(v, d, a, b, c, e, n);
+    fillRegister(v, d, bits, isSigned(type), words, n);
   };
 }
 

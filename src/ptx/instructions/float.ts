@@ -79,7 +79,7 @@ function xoringSigns(lanewise: Lanewise, type: string): Lanewise {
   const notANumber = 2 ** top - 1;
   return (v, d, a, b) => {
     const signs = v.slice(a, a + LANES).map((word, i) => word ^ v[b + i]);
-    lanewise(v, d, a, b, 0, 0);
+    lanewise(v, d, a, b, 0, 0, LANES);
     for (const shift of shifts)
       for (let i = 0; i < LANES; i++)
         if (((v[d + i] >> shift) & notANumber) !== notANumber) v[d + i] |= signs[i] & (1 << (top + shift));

@@ -8,78 +8,78 @@ import type { Lanewise } from './compute.js';
 /** From a 64-bit value's low words to its high words. */
 const HIGH = 32;
 
-export const copy: Lanewise = (v, d, a) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[a + i];
+export const copy: Lanewise = (v, d, a, _b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = v[a + i];
 };
 
-export const add: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] + v[b + i];
+export const add: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = v[a + i] + v[b + i];
 };
 
-export const subtract: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] - v[b + i];
+export const subtract: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = v[a + i] - v[b + i];
 };
 
-export const multiplyAdd: Lanewise = (v, d, a, b, c) => {
-  for (let i = 0; i < 32; i++) v[d + i] = Math.imul(v[a + i], v[b + i]) + v[c + i];
+export const multiplyAdd: Lanewise = (v, d, a, b, c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = Math.imul(v[a + i], v[b + i]) + v[c + i];
 };
 
-export const divide: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = ((v[a + i] >>> 0) / (v[b + i] >>> 0)) | 0;
+export const divide: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = ((v[a + i] >>> 0) / (v[b + i] >>> 0)) | 0;
 };
 
-export const divideSigned: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = (v[a + i] / v[b + i]) | 0;
+export const divideSigned: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = (v[a + i] / v[b + i]) | 0;
 };
 
-export const remainder: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = ((v[a + i] >>> 0) % (v[b + i] >>> 0)) | 0;
+export const remainder: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = ((v[a + i] >>> 0) % (v[b + i] >>> 0)) | 0;
 };
 
-export const remainderSigned: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = (v[a + i] % v[b + i]) | 0;
+export const remainderSigned: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = (v[a + i] % v[b + i]) | 0;
 };
 
-export const and: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] & v[b + i];
+export const and: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = v[a + i] & v[b + i];
 };
 
-export const or: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] | v[b + i];
+export const or: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = v[a + i] | v[b + i];
 };
 
-export const xor: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] ^ v[b + i];
+export const xor: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = v[a + i] ^ v[b + i];
 };
 
-export const shiftLeft: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] & ~31 ? 0 : v[a + i] << v[b + i];
+export const shiftLeft: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = v[b + i] & ~31 ? 0 : v[a + i] << v[b + i];
 };
 
-export const shiftRight: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[b + i] & ~31 ? 0 : v[a + i] >>> v[b + i];
+export const shiftRight: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = v[b + i] & ~31 ? 0 : v[a + i] >>> v[b + i];
 };
 
-export const shiftRightSigned: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) v[d + i] = v[a + i] >> (v[b + i] & ~31 ? 31 : v[b + i]);
+export const shiftRightSigned: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) v[d + i] = v[a + i] >> (v[b + i] & ~31 ? 31 : v[b + i]);
 };
 
 /** `c` is a predicate. */
-export const select: Lanewise = (v, d, a, b, c) => {
+export const select: Lanewise = (v, d, a, b, c, _e, n) => {
   const first = v[c];
-  for (let i = 0; i < 32; i++) v[d + i] = (first >>> i) & 1 ? v[a + i] : v[b + i];
+  for (let i = 0; i < n; i++) v[d + i] = (first >>> i) & 1 ? v[a + i] : v[b + i];
 };
 
 /** Runs an operation on `a` and `b` that has no carry between their words. */
 export function byWord(lanewise: Lanewise, words: number): Lanewise {
   if (words === 1) return lanewise;
-  return (v, d, a, b, c, e) => {
-    for (let row = 0; row < words * HIGH; row += HIGH) lanewise(v, d + row, a + row, b + row, c, e);
+  return (v, d, a, b, c, e, n) => {
+    for (let row = 0; row < words * HIGH; row += HIGH) lanewise(v, d + row, a + row, b + row, c, e, n);
   };
 }
 
-export const add64: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) {
+export const add64: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) {
     const x = v[a + i];
     const y = v[b + i];
     v[d + i] = (x + y) | 0;
@@ -87,24 +87,24 @@ export const add64: Lanewise = (v, d, a, b) => {
   }
 };
 
-export const subtract64: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) {
+export const subtract64: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) {
     const borrow = v[a + i] >>> 0 < v[b + i] >>> 0 ? 1 : 0;
     v[d + i] = v[a + i] - v[b + i];
     v[d + HIGH + i] = v[a + HIGH + i] - v[b + HIGH + i] - borrow;
   }
 };
 
-export const multiplyAddWideSigned: Lanewise = (v, d, a, b, c) => {
-  for (let i = 0; i < 32; i++) {
+export const multiplyAddWideSigned: Lanewise = (v, d, a, b, c, _e, n) => {
+  for (let i = 0; i < n; i++) {
     const low = Math.imul(v[a + i], v[b + i]);
     v[d + HIGH + i] = highWord(v[a + i] * v[b + i], low) + v[c + HIGH + i] + carryOf(low, v[c + i]);
     v[d + i] = low + v[c + i];
   }
 };
 
-export const multiplyAddWide: Lanewise = (v, d, a, b, c) => {
-  for (let i = 0; i < 32; i++) {
+export const multiplyAddWide: Lanewise = (v, d, a, b, c, _e, n) => {
+  for (let i = 0; i < n; i++) {
     const low = Math.imul(v[a + i], v[b + i]);
     const high = highWord((v[a + i] >>> 0) * (v[b + i] >>> 0), low);
     v[d + HIGH + i] = high + v[c + HIGH + i] + carryOf(low, v[c + i]);
@@ -112,8 +112,8 @@ export const multiplyAddWide: Lanewise = (v, d, a, b, c) => {
   }
 };
 
-export const multiplyAdd64: Lanewise = (v, d, a, b, c) => {
-  for (let i = 0; i < 32; i++) {
+export const multiplyAdd64: Lanewise = (v, d, a, b, c, _e, n) => {
+  for (let i = 0; i < n; i++) {
     const x = v[a + i];
     const y = v[b + i];
     const low = Math.imul(x, y);
@@ -127,8 +127,8 @@ export const multiplyAdd64: Lanewise = (v, d, a, b, c) => {
 export function multiplyHigh64(signed: boolean): Lanewise {
   const high = (x: number, y: number): number => highWord(x * y, Math.imul(x, y)) >>> 0;
   const low = (x: number, y: number): number => Math.imul(x, y) >>> 0;
-  return (v, d, a, b) => {
-    for (let i = 0; i < 32; i++) {
+  return (v, d, a, b, _c, _e, n) => {
+    for (let i = 0; i < n; i++) {
       const x0 = v[a + i] >>> 0;
       const x1 = v[a + HIGH + i] >>> 0;
       const y0 = v[b + i] >>> 0;
@@ -147,10 +147,10 @@ export function multiplyHigh64(signed: boolean): Lanewise {
 
 /** Indices are positive and fit a double with room to spare. `slow` takes the rest. */
 export function divide64(wantsRemainder: boolean, slow: Lanewise): Lanewise {
-  return (v, d, a, b, c, e) => {
-    for (let i = 0; i < 32; i++)
-      if ((v[a + HIGH + i] | v[b + HIGH + i]) >>> 20 !== 0) return slow(v, d, a, b, c, e);
-    for (let i = 0; i < 32; i++) {
+  return (v, d, a, b, c, e, n) => {
+    for (let i = 0; i < n; i++)
+      if ((v[a + HIGH + i] | v[b + HIGH + i]) >>> 20 !== 0) return slow(v, d, a, b, c, e, n);
+    for (let i = 0; i < n; i++) {
       const x = v[a + HIGH + i] * 2 ** 32 + (v[a + i] >>> 0);
       const y = v[b + HIGH + i] * 2 ** 32 + (v[b + i] >>> 0);
       const quotient = Math.floor(x / y);
@@ -163,8 +163,8 @@ export function divide64(wantsRemainder: boolean, slow: Lanewise): Lanewise {
 
 export function extreme64(wantsLarger: boolean, signed: boolean): Lanewise {
   const bias = signed ? 0 : 1 << 31;
-  return (v, d, a, b) => {
-    for (let i = 0; i < 32; i++) {
+  return (v, d, a, b, _c, _e, n) => {
+    for (let i = 0; i < n; i++) {
       const x = v[a + HIGH + i] ^ bias;
       const y = v[b + HIGH + i] ^ bias;
       const isLarger = x === y ? v[a + i] >>> 0 > v[b + i] >>> 0 : x > y;
@@ -175,8 +175,8 @@ export function extreme64(wantsLarger: boolean, signed: boolean): Lanewise {
   };
 }
 
-export const shiftLeft64: Lanewise = (v, d, a, b) => {
-  for (let i = 0; i < 32; i++) {
+export const shiftLeft64: Lanewise = (v, d, a, b, _c, _e, n) => {
+  for (let i = 0; i < n; i++) {
     const by = v[b + i] >>> 0;
     const low = v[a + i];
     const high = v[a + HIGH + i];
@@ -186,8 +186,8 @@ export const shiftLeft64: Lanewise = (v, d, a, b) => {
 };
 
 export function shiftRight64(signed: boolean): Lanewise {
-  return (v, d, a, b) => {
-    for (let i = 0; i < 32; i++) {
+  return (v, d, a, b, _c, _e, n) => {
+    for (let i = 0; i < n; i++) {
       const by = v[b + i] >>> 0;
       const high = v[a + HIGH + i];
       const sign = signed ? high >> 31 : 0;

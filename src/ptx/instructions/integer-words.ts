@@ -17,8 +17,8 @@ const PERMUTATIONS: Readonly<Record<string, ((selector: number, i: number) => nu
 };
 
 export function onWords(lane: WordFunction): Lanewise {
-  return (v, d, a, b, c, e) => {
-    for (let i = 0; i < 32; i++) v[d + i] = lane(v[a + i], v[b + i], v[c + i], v[e + i]);
+  return (v, d, a, b, c, e, n) => {
+    for (let i = 0; i < n; i++) v[d + i] = lane(v[a + i], v[b + i], v[c + i], v[e + i]);
   };
 }
 

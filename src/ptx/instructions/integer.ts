@@ -5,6 +5,7 @@ import { LANES } from '../machine/store.js';
 import type { Slot, Step } from '../machine/warp.js';
 import { bitsOf, isSigned, type Opcode } from '../parse/types.js';
 import { isCallParameter, type Operation, registersIn, spaceOf } from '../program/operation.js';
+import type { Linear } from './affine.js';
 import { computing, type Context, type Lanewise, onExtended, type Propagation } from './compute.js';
 import * as loops from './integer-loops.js';
 import { onWords, packedFunction, reverseBits, wordFunction } from './integer-words.js';
@@ -14,6 +15,13 @@ type BigFunction = (a: bigint, b: bigint, c: bigint, e: bigint) => bigint;
 const COUNTS = new Set(['popc', 'clz', 'bfind']);
 /** The operand from which on all are 32-bit amounts, whatever the type. */
 const FIRST_AMOUNT: Readonly<Record<string, number | undefined>> = { shl: 1, shr: 1, bfe: 1, bfi: 2 };
+const LINEAR: Readonly<Record<string, Linear['kind'] | undefined>> = {
+  add: 'sum',
+  sub: 'difference',
+  mul: 'product',
+  mad: 'product',
+  shl: 'shift',
+};
 
 export function decodeInteger(operation: Operation, context: Context): Step {
   const { name, modifiers, type, bits, operands } = operation;
@@ -39,10 +47,17 @@ export function decodeInteger(operation: Operation, context: Context): Step {
   const slow = (): Lanewise => onBigInts(bigFunction(operation), types, result.words);
   if (name === 'div' || name === 'rem')
     return dividing(operation, loop ?? loops.divide64(name === 'rem', slow()), result, sources, context);
-  if (loop) return computing(loop, result, sources, shape);
+  if (loop) return computing(loop, result, sources, shape, linearOf(operation, result));
   if (bits > 32) return computing(slow(), result, sources);
   const lanewise = onWords(wordFunction(operation) ?? unsupported());
   return computing(onExtended(lanewise, type, Math.min(sources.length, 2)), result, sources);
+}
+
+function linearOf({ name, modifiers, type, bits }: Opcode, result: Slot): Linear | undefined {
+  const [kind, isWide] = [LINEAR[name], modifiers.includes('wide')];
+  if (!kind || modifiers.includes('hi') || bits < 32 || bits * (isWide ? 2 : 1) !== 32 * result.words)
+    return undefined;
+  return { kind, extends: !isWide ? undefined : isSigned(type) ? 'signed' : 'unsigned' };
 }
 
 /** PTX leaves the result of a division by 0 open. Masked lanes may do that, but an argument of 0 is a mistake. */
@@ -58,12 +73,17 @@ function dividing(
     slice.writers[id].every((writer) => spaceOf(writer) === 'param' && !isCallParameter(writer)),
   );
   const divide = computing(lanewise, result, sources);
-  const { at, index } = sources[1] ?? unsupported();
+  const divisor = sources[1] ?? unsupported();
+  const { at, index } = divisor;
   const [high, unused] = [bits > 32 ? at + LANES : at, Math.max(32 - bits, 0)];
   return (warp, lanes) => {
     const { values, unknown } = warp;
     let byZero = 0;
-    for (let i = 0; i < 32; i++) if ((values[at + i] | values[high + i]) << unused === 0) byZero |= 1 << i;
+    if (warp.offsets[index] === warp.uniform) byZero = (values[at] | values[high]) << unused === 0 ? -1 : 0;
+    else {
+      warp.expand(divisor);
+      for (let i = 0; i < 32; i++) if ((values[at + i] | values[high + i]) << unused === 0) byZero |= 1 << i;
+    }
     byZero &= lanes & ~unknown[index];
     if (isArgument && byZero & ~warp.mayExecute)
       throw new Halt('bad-value', 'the kernel divides by an argument that is 0', operation);
@@ -120,8 +140,8 @@ export function onBigInts(lane: BigFunction, types: string[], resultWords: numbe
     return (v: Int32Array, at: number): bigint =>
       cut(bits, bits > 32 ? (BigInt(v[at + LANES]) << 32n) | BigInt(v[at] >>> 0) : BigInt(v[at]));
   });
-  return (v, d, a, b, c, e) => {
-    for (let i = 0; i < LANES; i++) {
+  return (v, d, a, b, c, e, n) => {
+    for (let i = 0; i < n; i++) {
       const value = lane(first(v, a + i), second(v, b + i), third(v, c + i), fourth(v, e + i));
       v[d + i] = lowWord(value);
       if (resultWords > 1) v[d + LANES + i] = lowWord(value >> 32n);

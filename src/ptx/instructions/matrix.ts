@@ -58,13 +58,14 @@ export function decodeMatrixTranspose({ operands }: Operation, { slots }: Contex
     const { values } = warp;
     const missing = warp.unknown[source.index] | ~lanes;
     let unknownLanes = 0;
+    warp.expand(source);
     for (let lane = 0; lane < LANES; lane++) {
       const from = 8 * (lane & 3) + (lane >> 3);
       const half = (at: number): number => (values[source.at + at] >> (lane & 4 ? 16 : 0)) & 0xffff;
       values[SCRATCH.at + lane] = half(from) | (half(from + 4) << 16);
       if ((missing >>> from) & 0b10001) unknownLanes |= 1 << lane;
     }
-    keepLanes(values, result, lanes);
+    keepLanes(warp, result, lanes);
     warp.wrote(result, lanes, unknownLanes & lanes);
   };
 }
@@ -91,8 +92,8 @@ function storing(registers: Slot[], locate: Locate, rows: number): Handler {
   return (warp, request) => {
     const { shared } = warp.block;
     if (request.unknownLanes !== 0 || request.mask !== rows) return shared.forgetAll();
-    registers.forEach(({ at, index }, matrix) => {
-      const known = ~(warp.unknown[index] | warp.mayExecute);
+    registers.forEach((slot, matrix) => {
+      const known = ~(warp.unknown[slot.index] | warp.mayExecute);
       if (known === 0 && !shared.holdsKnown) return;
       for (let lane = 0; lane < LANES; lane++) {
         for (let half = 0; half < 2; half++)
@@ -100,7 +101,7 @@ function storing(registers: Slot[], locate: Locate, rows: number): Handler {
             locate(request, matrix, lane, half),
             lane,
             2,
-            warp.values[at + lane] >> (16 * half),
+            warp.word(slot, lane) >> (16 * half),
             ((known >>> lane) & 1) === 1,
           );
       }

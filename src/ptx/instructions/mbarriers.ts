@@ -2,9 +2,10 @@ import { formatCount, plural } from '../../base/format.js';
 import { forEachLane } from '../../warp/lanes.js';
 import { type Block, offsetInBlock } from '../machine/block.js';
 import { Mbarrier } from '../machine/mbarrier.js';
+import { LANES } from '../machine/store.js';
 import type { Step, Warp } from '../machine/warp.js';
 import { itemsOf, type Operation, registersIn } from '../program/operation.js';
-import { computing, type Context } from './compute.js';
+import { computing, type Context, type Lanewise } from './compute.js';
 import { copy } from './integer-loops.js';
 import { setPredicate } from './predicates.js';
 import { type Scalar, scalarOf, sharedAddressOf } from './scalars.js';
@@ -71,7 +72,8 @@ export function decodeTransactionCount(operation: Operation, context: Context): 
 
 export function decodePendingCount({ operands }: Operation, { slots }: Context): Step {
   const state = slots.source(operands[1], 'b64');
-  return computing(copy, slots.result(operands[0], 'b32'), [{ ...state, at: state.at + 32, words: 1 }]);
+  const upperWord: Lanewise = (v, d, a, b, c, e, n) => copy(v, d, a + LANES, b, c, e, n);
+  return computing(upperWord, slots.result(operands[0], 'b32'), [state]);
 }
 
 /** `test_wait` and `try_wait`. The warp waits until the test holds, unless nothing can make it hold (see `Stalls`). */

@@ -1,9 +1,10 @@
 import { firstLane, forEachLane } from '../../warp/lanes.js';
 import type { Readable } from '../machine/launch-memory.js';
 import { type AccessShape, laneAddress, type Request } from '../machine/meter.js';
+import { fillRow, IRREGULAR } from '../machine/registers.js';
 import { SCRATCH } from '../machine/slots.js';
 import { LANES, Store } from '../machine/store.js';
-import { fillRow, type Slot, type Step, type Warp } from '../machine/warp.js';
+import type { Slot, Step, Warp } from '../machine/warp.js';
 import { isInteger, isSigned } from '../parse/types.js';
 import { addressOf, isCallParameter, itemsOf, type Operation, spaceOf } from '../program/operation.js';
 import { memoriesOf } from '../program/slice.js';
@@ -170,9 +171,10 @@ function loading({ type, bits, modifiers }: Operation, elements: Element[], cont
           if (!store.wasKnown) missing |= 1 << lane;
         }
       }
-      fillRegister(values, SCRATCH.at, bits, signed, slot.words);
-      keepLanes(values, slot, mask);
+      fillRegister(values, SCRATCH.at, bits, signed, slot.words, LANES);
+      keepLanes(warp, slot, mask);
       warp.wrote(slot, mask, missing & mask, isUniform);
+      if (pattern.lowest !== pattern.highest) warp.offsets[slot.index] = IRREGULAR;
     }
   };
 }
@@ -201,6 +203,7 @@ function storing(operation: Operation, context: Context): Handler {
     for (const { slot, offset } of elements) {
       const known = ~(warp.unknown[slot.index] | mayExecute);
       if ((known & mask) === 0 && !store.holdsKnown) continue;
+      warp.expand(slot);
       for (let word = 0; word * 32 < bits; word++) {
         if (isOneAddress) {
           store.writeRow(
@@ -243,22 +246,22 @@ function updating(operation: Operation, context: Context): Handler {
     if (unknownLanes !== 0) return space === 'shared' ? warp.block.cluster.forgetShared() : store.forgetAll();
     const known = ~(warp.unknown[operand.index] | warp.mayExecute);
     forEachLane(mask, (lane) => {
-      const value = reduce(store.read(laneAddress(request, lane), lane, 4), warp.values[operand.at + lane]);
+      const value = reduce(store.read(laneAddress(request, lane), lane, 4), warp.word(operand, lane));
       store.write(laneAddress(request, lane), lane, 4, value, store.wasKnown && ((known >>> lane) & 1) === 1);
     });
   };
 }
 
 function addingWide({ name, type, operands }: Operation, context: Context): Handler {
-  const { at, index } = context.slots.source(operands[name === 'atom' ? 2 : 1], type);
+  const operand = context.slots.source(operands[name === 'atom' ? 2 : 1], type);
   return (warp, request, space) => {
     const store = writable(warp, request, space, context);
     if (request.unknownLanes !== 0 || !store) return overwriting(8)(warp, request, space);
-    const { values, unknown, mayExecute } = warp;
+    const { unknown, mayExecute } = warp;
     forEachLane(request.mask, (lane) => {
       const before = store.readInteger(laneAddress(request, lane), 8);
-      const added = (BigInt(values[at + LANES + lane]) << 32n) + BigInt(values[at + lane] >>> 0);
-      const isKnown = before !== undefined && (((unknown[index] | mayExecute) >>> lane) & 1) === 0;
+      const added = (BigInt(warp.highWord(operand, lane)) << 32n) + BigInt(warp.word(operand, lane) >>> 0);
+      const isKnown = before !== undefined && (((unknown[operand.index] | mayExecute) >>> lane) & 1) === 0;
       store.writeInteger(laneAddress(request, lane), 8, (before ?? 0n) + added, isKnown);
     });
   };

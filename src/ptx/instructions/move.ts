@@ -5,6 +5,7 @@ import type { Slot, Step } from '../machine/warp.js';
 import { WINDOW_BYTES, WINDOWS } from '../program/layout.js';
 import { itemsOf, type Operation, spaceOf, type Value } from '../program/operation.js';
 import { windowOf } from './addressing.js';
+import type { Linear } from './affine.js';
 import { computing, type Context, inSequence, type Lanewise } from './compute.js';
 import { add, add64, byWord, copy } from './integer-loops.js';
 import { setPredicate } from './predicates.js';
@@ -62,6 +63,7 @@ export function decodeIsSpace(operation: Operation, { slots }: Context): Step {
   const isOwnOnly = window === WINDOWS.shared && !operation.modifiers.includes('shared::cluster');
   return (warp, lanes) => {
     const { values, unknown, block } = warp;
+    warp.expand(address);
     const holds = (lane: number): boolean =>
       isInside(values[address.at + LANES + lane]) &&
       !(isOwnOnly && block.ownerOf(values[address.at + lane]) !== block);
@@ -79,8 +81,15 @@ function moving(result: Slot, value: Value | undefined, type: string, added: num
   const source = slots.source(value, type);
   const words = Math.min(result.words, source.words);
   const offset = added + (value && 'offset' in value ? value.offset : 0);
-  if (offset === 0) return computing(byWord(copy, words), result, [source], 'sum');
-  return computing(words > 1 ? add64 : add, result, [source, slots.constant(BigInt(offset), words)], 'sum');
+  const linear: Linear | undefined = words === result.words ? { kind: 'sum', extends: undefined } : undefined;
+  if (offset === 0) return computing(byWord(copy, words), result, [source], 'sum', linear);
+  return computing(
+    words > 1 ? add64 : add,
+    result,
+    [source, slots.constant(BigInt(offset), words)],
+    'sum',
+    linear,
+  );
 }
 
 function packing(bits: number, count: number): Lanewise {

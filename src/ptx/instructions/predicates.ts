@@ -1,7 +1,10 @@
 import { EXTENDED, SCRATCH, type Slots, SPARE, unsupported, ZERO } from '../machine/slots.js';
+import { IRREGULAR } from '../machine/registers.js';
+import { LANES } from '../machine/store.js';
 import type { Slot, Step, Warp } from '../machine/warp.js';
-import { isInteger } from '../parse/types.js';
+import { bitsOf, isInteger, isSigned } from '../parse/types.js';
 import { itemsOf, type Operation, type Value } from '../program/operation.js';
+import { isOrderUniform } from './affine.js';
 import { type Comparison, comparisonOf, floatTest } from './comparisons.js';
 import { computing, type Context, inSequence, keepLanes } from './compute.js';
 import { elementsOf } from './float.js';
@@ -50,11 +53,11 @@ export function decodeSetp(operation: Operation, { slots, slice }: Context): Ste
   const logic = modifiers.find((modifier) => LOGIC.includes(modifier));
   const { element, shifts } = elementsOf(type);
   const compare = (result: Slot, shift: number): Step =>
-    comparing(comparisonOf(modifiers, element, shift), result, a, b);
+    comparing(comparisonOf(modifiers, element, shift), result, a, b, type);
   if (results.length === 1 && !logic) {
     if (!slice.presumed.has(operation)) return compare(results[0], 0);
     const comparison = comparisonOf(modifiers, type);
-    return (warp, lanes) => setPredicate(warp, results[0], lanes, comparison(warp.values, a.at, b.at), 0);
+    return (warp, lanes) => setPredicate(warp, results[0], lanes, inEachLane(comparison, warp, a, b), 0);
   }
 
   const other = logic && conditionOf(operands[3], slots);
@@ -137,13 +140,24 @@ function negated({ slot, flip }: Condition): Condition {
   return { slot, flip: ~flip };
 }
 
-function comparing(comparison: Comparison, result: Slot, a: Slot, b: Slot): Step {
+/** With the `type` of its operands, integers that are far enough apart are compared in one lane. */
+function comparing(comparison: Comparison, result: Slot, a: Slot, b: Slot, type = ''): Step {
+  const isOrdered = isInteger(type) && bitsOf(type) === 32 * a.words && a.words === b.words;
+  const signed = isSigned(type);
   return (warp, lanes) => {
     const unknownLanes = (warp.unknown[a.index] | warp.unknown[b.index]) & lanes;
-    if (unknownLanes !== lanes)
-      setPredicate(warp, result, lanes, comparison(warp.values, a.at, b.at), unknownLanes);
+    if (isOrdered && unknownLanes === 0 && lanes === warp.launched && isOrderUniform(warp, a, b, signed))
+      setPredicate(warp, result, lanes, -(comparison(warp.values, a.at, b.at, 1) & 1), 0);
+    else if (unknownLanes !== lanes)
+      setPredicate(warp, result, lanes, inEachLane(comparison, warp, a, b), unknownLanes);
     else warp.forget(result, lanes, warp.isUniform(a, lanes) && warp.isUniform(b, lanes));
   };
+}
+
+function inEachLane(comparison: Comparison, warp: Warp, a: Slot, b: Slot): number {
+  warp.expand(a);
+  warp.expand(b);
+  return comparison(warp.values, a.at, b.at, LANES);
 }
 
 /** One known operand can settle an `and` or an `or`. */
@@ -175,15 +189,24 @@ function selecting(result: Slot, first: Slot, second: Slot, { slot, flip }: Cond
     const takesA = values[slot.at];
     const undecided = unknown[slot.index] & lanes;
     const unknownLanes = (undecided | (takesA & unknown[a.index]) | (~takesA & unknown[b.index])) & lanes;
+    const isWhole = lanes === warp.launched;
+    const taken = (takesA & lanes) === lanes ? a : (takesA & lanes) === 0 ? b : undefined;
+    const offsets =
+      isWhole && unknownLanes === 0 && taken?.words === result.words ? warp.offsetsOf(taken) : IRREGULAR;
+    if (offsets !== IRREGULAR) {
+      lanewise(values, result.at, a.at, b.at, slot.at, 0, 1);
+      return warp.wroteCompact(result, offsets);
+    }
     const hasUniformOffset =
       unknownLanes === lanes &&
       warp.isUniform(slot, lanes) &&
       (undecided
         ? warp.isUniform(a, lanes) && warp.isUniform(b, lanes)
         : warp.hasUniformOffset(takesA & lanes ? a : b, lanes));
-    const isWhole = lanes === warp.launched;
-    lanewise(values, isWhole ? result.at : SCRATCH.at, a.at, b.at, slot.at, 0);
-    if (!isWhole) keepLanes(values, result, lanes);
+    warp.expand(a);
+    warp.expand(b);
+    lanewise(values, isWhole ? result.at : SCRATCH.at, a.at, b.at, slot.at, 0, LANES);
+    if (!isWhole) keepLanes(warp, result, lanes);
     warp.wrote(result, lanes, unknownLanes, hasUniformOffset);
   };
 }

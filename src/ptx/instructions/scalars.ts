@@ -1,5 +1,4 @@
 import { unsupported } from '../machine/slots.js';
-import { LANES } from '../machine/store.js';
 import type { Warp } from '../machine/warp.js';
 import type { Value } from '../program/operation.js';
 import type { Context } from './compute.js';
@@ -9,17 +8,17 @@ export type Scalar = (warp: Warp, lane: number) => number | undefined;
 
 /** The low word, as a signed number. */
 export function scalarOf(value: Value | undefined, { slots }: Context): Scalar {
-  const { at, index } = slots.source(value, 'b32');
-  return ({ values, unknown }, lane) => ((unknown[index] >>> lane) & 1 ? undefined : values[at + lane]);
+  const slot = slots.source(value, 'b32');
+  return (warp, lane) => ((warp.unknown[slot.index] >>> lane) & 1 ? undefined : warp.word(slot, lane));
 }
 
 /** Both words, as a number that is not negative. With `presumes`, it is what it would be if unknown values were 0. */
 export function wideScalarOf(value: Value | undefined, { slots }: Context, presumes = false): Scalar {
-  const { at, index } = slots.source(value, 'b64');
-  return ({ values, unknown }, lane) =>
-    (unknown[index] >>> lane) & 1 && !presumes
+  const slot = slots.source(value, 'b64');
+  return (warp, lane) =>
+    (warp.unknown[slot.index] >>> lane) & 1 && !presumes
       ? undefined
-      : (values[at + LANES + lane] >>> 0) * 2 ** 32 + (values[at + lane] >>> 0);
+      : (warp.highWord(slot, lane) >>> 0) * 2 ** 32 + (warp.word(slot, lane) >>> 0);
 }
 
 /** An address in the cluster's shared memory. A generic one has it as its low word. */

@@ -57,6 +57,7 @@ export function decodeTextureAccess(operation: Operation, context: Context): Ste
     for (const row of COORDINATES) row.fill(0);
     for (const { axis, slot, decode } of axes) {
       const row = COORDINATES[axis];
+      warp.expand(slot);
       decode(warp.values, slot.at, row);
       unknownLanes |= warp.unknown[slot.index] & lanes;
       const isSampled = isFloat && axis < Number(rank);

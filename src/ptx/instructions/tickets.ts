@@ -28,12 +28,12 @@ export function takingTickets(operation: Operation, context: Context): Handler |
 
   return (warp, request, space) => {
     const { mask, pattern, unknownLanes, hasUniformOffset } = request;
-    const { values, unknown } = warp;
+    const { unknown } = warp;
     const isAlone = (mask & (mask - 1)) === 0;
     const isOneAddress = pattern.lowest === pattern.highest && (unknownLanes === 0 || hasUniformOffset);
     if (!isOneAddress || unknown[amount.index] & mask) return warp.forget(result, mask, isAlone);
 
-    const step = values[amount.at + firstLane(mask)];
+    const step = warp.word(amount, firstLane(mask));
     const isSure = unknownLanes === 0 && (warp.mayExecute & mask) === 0;
     if (isAlone && isSure && space === 'global' && step >= 1 && step <= LARGEST_STEP) {
       warp.fill(result, mask, ticketOf(warp, request, step));
@@ -41,7 +41,7 @@ export function takingTickets(operation: Operation, context: Context): Handler |
     }
     let start = 0;
     forEachLane(mask, (lane) => {
-      const own = values[amount.at + lane];
+      const own = warp.word(amount, lane);
       warp.fill(result, 1 << lane, start);
       start += own;
     });

@@ -75,7 +75,7 @@ function requesting(
   let last: { pitch: number; pattern: AddressPattern } | undefined;
   return (warp, request, space) => {
     const { address } = request;
-    const pitch = (warp.values[stride.at + firstLane(request.mask)] * operation.bits) / 8;
+    const pitch = (warp.word(stride, firstLane(request.mask)) * operation.bits) / 8;
     const offsetOf = ([line, byte]: Spot): number => line * pitch + byte;
     if (last?.pitch !== pitch || !last.pattern.isKept) {
       const offsets = new Float64Array(LANES).map((_, lane) => offsetOf(spotOf(lane)));

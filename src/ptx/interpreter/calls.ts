@@ -56,10 +56,10 @@ export function calling(
   const guard = operation.guard && conditionOf(operation.guard, slots);
   const pointer = call.pointer && slots.source(call.pointer, 'u64');
   const [args, results] = [call.args, call.results].map((values) => argumentSlotsOf(values, context));
-  const calleeOf = ({ values, unknown }: Warp, lane: number): Procedure | undefined => {
+  const calleeOf = (warp: Warp, lane: number): Procedure | undefined => {
     if (!pointer) return call.procedure;
-    if ((unknown[pointer.index] >>> lane) & 1) return undefined;
-    return layout.functionAt(values[pointer.at + LANES + lane] * 2 ** 32 + (values[pointer.at + lane] >>> 0));
+    if ((warp.unknown[pointer.index] >>> lane) & 1) return undefined;
+    return layout.functionAt(warp.highWord(pointer, lane) * 2 ** 32 + (warp.word(pointer, lane) >>> 0));
   };
 
   return (warp, frame) => {
@@ -122,6 +122,7 @@ function pack(warp: Warp, argument: ArgumentSlot | undefined, lanes: number): Ar
   if (!argument) return undefined;
   const { slot, bytes, inMemory } = argument;
   const rows = Math.ceil(bytes / 4);
+  warp.expand(slot);
   if (inMemory) return warp.local.copyOut(warp.values[slot.at + firstLane(lanes)], rows);
   const known = new Uint8Array(rows * LANES).map((_, i) =>
     (warp.unknown[slot.index] >>> i) & 1 ? 0 : WHOLE_WORD,
@@ -138,6 +139,7 @@ function deliver(
 ): void {
   if (!argument) return;
   const { slot, bytes, inMemory } = argument;
+  warp.expand(slot);
   if (inMemory)
     return warp.local.copyIn(warp.values[slot.at + firstLane(lanes)], Math.ceil(bytes / 4), lanes, passed);
   forEachLane(lanes, (lane) => {
@@ -157,6 +159,7 @@ function saving(warp: Warp, { registers, frame }: Procedure, { slots }: Context)
     ...registers.map(({ id }) => slots.registers.get(id)),
     ...[...frame.keys()].map((variable) => slots.frameAddresses.get(variable)),
   ];
+  for (const slot of own) if (slot) warp.expand(slot);
   const saved = own.flatMap((slot) =>
     slot
       ? {

@@ -136,7 +136,11 @@ export class Code {
         step?.(warp, lanes);
         warp.mayExecute = mayExecute;
         warp.isWarpUniform = isWarpUniform;
-        if (undecided !== 0) for (const result of results) warp.wrote(result, undecided, undecided);
+        if (undecided === 0) return;
+        for (const result of results) {
+          warp.expand(result);
+          warp.wrote(result, undecided, undecided);
+        }
       }
     };
   }

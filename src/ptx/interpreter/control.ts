@@ -49,7 +49,7 @@ export function switching(operation: Operation, successors: number[], { slots }:
     const jumps = guard ? warp.values[guard.slot.at] ^ guard.flip : -1;
     const groups = successors.map(() => unknownLanes);
     forEachLane(lanes & ~unknownLanes, (lane) => {
-      const chosen = (jumps >>> lane) & 1 ? warp.values[index.at + lane] >>> 0 : Infinity;
+      const chosen = (jumps >>> lane) & 1 ? warp.word(index, lane) >>> 0 : Infinity;
       groups[Math.min(chosen, groups.length - 1)] |= 1 << lane;
     });
     warp.launch.meter.branch(operation, lanes, unknownLanes ? undefined : groups.find(Boolean));

@@ -12,6 +12,7 @@ import type { Operation } from '../program/operation.js';
 import type { Code } from './code.js';
 
 const GOLDEN = 0x9e3779b1;
+const MOST_PATTERNS = 256;
 
 /**
  * Works out guards for 32 blocks at once, one in each lane, as their first thread would and their last. Nothing
@@ -59,7 +60,13 @@ export class GuardRunner {
 
     const ignore = (): undefined => undefined;
     const meter = { access: ignore, lastAllocation: ignore } as unknown as Meter;
-    const quiet = { ...launch, meter, patterns: new Patterns(0), counters: new Counters(code.counters) };
+    const quiet = {
+      ...launch,
+      meter,
+      patterns: new Patterns(0),
+      registerPatterns: new Patterns(MOST_PATTERNS),
+      counters: new Counters(code.counters),
+    };
     const [block] = new Cluster(1, launch.memory).blocks;
     const threads = guards.some(({ usesThread }) => usesThread) ? [0, volume(geometry.block) - 1] : [0];
     this.warps = threads.map((thread) => {
@@ -101,23 +108,25 @@ export class GuardRunner {
         else if (holds !== 0) for (let i = 0; i < 32; i++) outcomes[i] += salt & -((holds >>> i) & 1);
         if (operands && unknown[result.index] === 0)
           for (let i = 0; i < 32; i++)
-            margins[i] += Math.abs(values[operands[0].at + i] - values[operands[1].at + i]);
+            margins[i] += Math.abs(warp.word(operands[0], i) - warp.word(operands[1], i));
       }
     }
     for (let i = 0; i < 32; i++) outcomes[i] += common;
-    const { values } = this.warps[0];
+    const [warp] = this.warps;
     for (const [start, step, bound] of this.counters)
       for (let i = 0; i < 32; i++) {
-        const passes = Math.ceil((values[bound.at + i] - values[start.at + i]) / values[step.at + i]);
+        const passes = Math.ceil((warp.word(bound, i) - warp.word(start, i)) / warp.word(step, i));
         outcomes[i] = Math.imul(outcomes[i], GOLDEN) + Math.max(0, passes | 0);
       }
   }
 
   private place(blocks: readonly Dim3[]): void {
-    for (const { slot, valueIn } of this.blockRegisters)
+    for (const { slot, valueIn } of this.blockRegisters) {
       for (let lane = 0; lane < LANES; lane++) {
         const value = valueIn(blocks[Math.min(lane, blocks.length - 1)]);
         for (const { values } of this.warps) values[slot.at + lane] = value;
       }
+      for (const warp of this.warps) warp.wrote(slot, -1, 0);
+    }
   }
 }

@@ -114,9 +114,11 @@ export class Machine {
     enter(calls, this.code.kernel, warp.launched, this.code.context);
   }
 
-  private place({ values, block }: Warp): void {
-    for (const { slot, valueIn } of this.blockRegisters)
-      values.fill(valueIn(block.index), slot.at, slot.at + LANES);
+  private place(warp: Warp): void {
+    for (const { slot, valueIn } of this.blockRegisters) {
+      warp.values[slot.at] = valueIn(warp.block.index);
+      warp.wroteCompact(slot, warp.uniform);
+    }
   }
 
   /** Runs a warp until it waits, ends, or has had its turn. */

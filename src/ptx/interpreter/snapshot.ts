@@ -27,6 +27,7 @@ export class Snapshot {
   keep(slot: Slot, lanes: number): Kept {
     const { values, unknown, uniformOffset, knownZeros } = this.warp;
     const { index } = slot;
+    this.warp.expand(slot);
     let kept = this.kept.get(slot);
     if (!kept) {
       const at = this.reserve(slot);
@@ -59,6 +60,7 @@ export class Snapshot {
     for (const kept of this.kept.values()) {
       const { slot } = kept;
       const both = kept.lanes & lanes;
+      warp.expand(slot);
       let unknownLanes = both & (kept.unknown | warp.unknown[slot.index]);
       if (unknownLanes !== both) unknownLanes |= both & this.differing(kept);
       if (unknownLanes === 0) continue;
@@ -76,6 +78,7 @@ export class Snapshot {
     for (const kept of this.kept.values()) {
       const { slot, lanes } = kept;
       before(slot, lanes);
+      warp.expand(slot);
       copyLanes(this.values, kept.at, warp.values, slot.at, slot.words, lanes);
       warp.wrote(slot, lanes, kept.unknown, false, kept.knownZeros);
       if (kept.unknown !== 0) warp.uniformOffset[slot.index] = kept.uniformOffset;

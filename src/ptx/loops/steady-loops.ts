@@ -168,9 +168,9 @@ export class SteadyLoops {
     const passLength = this.cluster.executed - (attempt.deadline - LONGEST_PASS);
     attempt.deadline = this.cluster.executed + LONGEST_PASS;
     if (attempt.passes === 0) {
-      const { values } = attempt.lead.warp;
+      const { warp } = attempt.lead;
       attempt.rows.push(
-        attempt.loop.writes.map(({ at, words }) => values[words > 0 ? at + firstLane(lanes) : at]),
+        attempt.loop.writes.map((slot) => warp.word(slot, slot.words > 0 ? firstLane(lanes) : 0)),
       );
       const rough = 2 ** Math.max(0, Math.floor(Math.log2(ROUGH_PERIOD / passLength)));
       attempt.passes = attempt.isExact ? periodIn(attempt) : Math.min(rough, LONGEST_PERIOD.lengthened);

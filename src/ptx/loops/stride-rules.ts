@@ -3,8 +3,7 @@ import type { Context } from '../instructions/compute.js';
 import { scalarOf, wideAddressOf } from '../instructions/scalars.js';
 import { tensorBoxReader } from '../instructions/tensor-maps.js';
 import type { Period } from '../machine/period.js';
-import { LANES } from '../machine/store.js';
-import { lowZeros, type Warp } from '../machine/warp.js';
+import { lowZeros, type Slot, type Warp } from '../machine/warp.js';
 import { bitsOf, isInteger, isSigned } from '../parse/types.js';
 import { itemsOf, type Operation, spaceOf, type Value } from '../program/operation.js';
 import { memoriesOf } from '../program/slice.js';
@@ -28,8 +27,7 @@ const MEMORY = /^(?:ldu?|st|atom|red|cp|wmma|prefetch)$/;
 
 /** An integer operand. Its values are NaN where a double cannot hold them. */
 class Operand {
-  private readonly index: number = -1;
-  private readonly at: number = -1;
+  private readonly slot?: Slot;
   private readonly constant: number = NaN;
   private readonly least: number;
   private readonly most: number;
@@ -40,13 +38,12 @@ class Operand {
     private readonly signed: boolean,
     { slots }: Context,
   ) {
-    const slot =
+    this.slot =
       value?.kind === 'register'
         ? slots.registers.get(value.register.id)
         : value?.kind === 'special'
           ? slots.specials.get(value.name)
           : undefined;
-    if (slot) [this.index, this.at] = [slot.index, slot.at];
     if (value?.kind === 'integer')
       this.constant = Number(BigInt[signed || bits > 32 ? 'asIntN' : 'asUintN'](bits, value.value));
     this.most = Math.min(2 ** (signed ? bits - 1 : bits) - 1, Number.MAX_SAFE_INTEGER);
@@ -54,18 +51,23 @@ class Operand {
   }
 
   stride({ strides, lanes }: Issue): number {
-    return this.index < 0 ? 0 : strides.of(this.index, lanes);
+    return this.slot ? strides.of(this.slot.index, lanes) : 0;
   }
 
   isUnknown({ warp, lanes }: Issue): boolean {
-    return this.index >= 0 && (lanes & ~warp.unknown[this.index]) === 0;
+    return this.slot !== undefined && (lanes & ~warp.unknown[this.slot.index]) === 0;
   }
 
-  in({ values }: Warp, lane: number): number {
-    if (this.at < 0) return this.constant;
-    const low = values[this.at + lane];
+  /** The lanes that may differ: one for all, if it is uniform. */
+  lanesIn({ warp, lanes }: Issue): number {
+    return !this.slot || warp.offsets[this.slot.index] === warp.uniform ? lanes & -lanes : lanes;
+  }
+
+  in(warp: Warp, lane: number): number {
+    if (!this.slot) return this.constant;
+    const low = warp.word(this.slot, lane);
     if (this.bits <= 32) return this.signed ? low : low >>> 0;
-    const high = values[this.at + LANES + lane];
+    const high = warp.highWord(this.slot, lane);
     return Math.abs(high) < 2 ** 20 ? high * 2 ** 32 + (low >>> 0) : NaN;
   }
 
@@ -73,16 +75,16 @@ class Operand {
   fixed(issue: Issue): number {
     const { warp, lanes } = issue;
     const value = this.stride(issue) === 0 ? this.in(warp, firstLane(lanes)) : NaN;
-    for (let rest = this.at < 0 ? 0 : lanes; rest !== 0; rest &= rest - 1)
+    for (let rest = this.lanesIn(issue); rest !== 0; rest &= rest - 1)
       if (this.in(warp, firstLane(rest)) !== value) return NaN;
     return value;
   }
 
   /** Its stride as a number, and not modulo the register's size, for as long as it does not wrap round. */
   unwrapped(issue: Issue, least = this.least): number {
-    const { warp, lanes, period } = issue;
+    const { warp, period } = issue;
     const stride = this.stride(issue);
-    for (let rest = stride ? lanes : 0; rest !== 0; rest &= rest - 1) {
+    for (let rest = stride ? this.lanesIn(issue) : 0; rest !== 0; rest &= rest - 1) {
       const value = this.in(warp, firstLane(rest));
       if (!(value >= least)) return NaN;
       period.keepWithin(value, stride, least, this.most);
@@ -173,10 +175,10 @@ export function strideRuleOf(operation: Operation, context: Context): StrideRule
 
 /** Keeps each lane's two values in the order that they are in. Returns the sign of `a - b` if all lanes have it, else 0. */
 function order(issue: Issue, a: Operand, b: Operand): number {
-  const { warp, lanes, period } = issue;
+  const { warp, period } = issue;
   const stride = a.unwrapped(issue) - b.unwrapped(issue);
   let signs: number | undefined;
-  for (let rest = lanes; rest !== 0; rest &= rest - 1) {
+  for (let rest = a.lanesIn(issue) | b.lanesIn(issue); rest !== 0; rest &= rest - 1) {
     const difference = a.in(warp, firstLane(rest)) - b.in(warp, firstLane(rest));
     if (Number.isNaN(difference + stride)) return NaN;
     const sign = Math.sign(difference);

@@ -1,4 +1,6 @@
 import { firstLane } from '../../warp/lanes.js';
+import type { AddressPattern } from '../machine/patterns.js';
+import { IRREGULAR } from '../machine/registers.js';
 import { LANES } from '../machine/store.js';
 import type { Slot, Warp } from '../machine/warp.js';
 
@@ -7,64 +9,61 @@ export type Moves = Map<Slot, { lanes: number; stride: number }>;
 
 /** Some registers of a warp at one moment. */
 export class Saved {
-  private readonly values: Int32Array;
-  /** Where each starts in `values`. Those that held only 0, as accumulators do, share the zeros at the start. */
-  private readonly starts: Int32Array;
-  private readonly unknown: Int32Array;
+  /** For each: its unknown lanes, and where its words start. An affine one has only those of lane 0, and its offsets. */
+  private readonly unknown: number[] = [];
+  private readonly starts: number[] = [];
+  private readonly words: number[] = [];
+  private readonly offsets: AddressPattern[] = [];
 
   constructor(
     private readonly warp: Warp,
     private readonly slots: readonly Slot[],
   ) {
-    const starts = (this.starts = new Int32Array(slots.length));
-    this.unknown = new Int32Array(slots.length);
-    let size = 2 * LANES;
-    for (let nth = 0; nth < slots.length; nth++) {
-      const { index } = slots[nth];
-      this.unknown[nth] = warp.unknown[index];
-      if (warp.isBlank(index)) continue;
-      starts[nth] = size;
-      size += lengthOf(slots[nth]);
-    }
-    const [from, to] = [warp.values, (this.values = new Int32Array(size))];
-    for (let nth = 0; nth < slots.length; nth++) {
-      const [{ at }, start] = [slots[nth], starts[nth]];
-      for (let i = 0, length = start && lengthOf(slots[nth]); i < length; i++) to[start + i] = from[at + i];
+    const { values } = warp;
+    for (const slot of slots) {
+      const { index, at, words } = slot;
+      const offsets = words === 0 || warp.isBlank(index) ? warp.uniform : (warp.offsets[index] ?? IRREGULAR);
+      this.unknown.push(warp.unknown[index]);
+      this.starts.push(this.words.length);
+      this.offsets.push(offsets);
+      for (let i = 0, lanes = offsets === IRREGULAR ? LANES : 1; i < lanes; i++)
+        this.words.push(values[at + i], words > 1 ? values[at + LANES + i] : 0);
     }
   }
 
-  /** How far each has moved since. */
+  /** How far each has moved since. No stride is followed beyond two words. */
   moves(): Moves {
-    const { warp, values: old } = this;
-    const { values, launched } = warp;
+    const { warp, slots } = this;
+    const { launched } = warp;
     const moves: Moves = new Map();
-    this.slots.forEach((slot, nth) => {
+    for (let nth = 0; nth < slots.length; nth++) {
+      const slot = slots[nth];
       const { index, at, words } = slot;
-      const from = this.starts[nth];
       let [lanes, stride] = [(this.unknown[nth] ^ warp.unknown[index]) & launched, NaN];
-      if (words === 0) lanes |= (old[from] ^ values[at]) & launched & ~warp.unknown[index];
-      else if (lanes === 0 && !(from === 0 && warp.isBlank(index))) {
-        for (let i = 0, length = lengthOf(slot); i < length; i++)
-          if (old[from + i] !== values[at + i]) lanes |= 1 << i;
-        lanes &= launched;
-        const strideIn = (lane: number): number =>
-          words === 1
-            ? (values[at + lane] - old[from + lane]) | 0
-            : ((values[at + LANES + lane] - old[from + LANES + lane]) | 0) * 2 ** 32 +
-              ((values[at + lane] >>> 0) - (old[from + lane] >>> 0));
-        if (lanes !== 0 && words <= 2) stride = strideIn(firstLane(lanes));
-        for (let rest = lanes; rest !== 0; rest &= rest - 1)
-          if (strideIn(firstLane(rest)) !== stride) stride = NaN;
+      if (words === 0)
+        lanes |= (this.words[this.starts[nth]] ^ warp.values[at]) & launched & ~warp.unknown[index];
+      else if (lanes === 0) {
+        const offsets = warp.isBlank(index) ? warp.uniform : warp.offsets[index];
+        const isAlike = offsets === this.offsets[nth] && offsets !== IRREGULAR;
+        for (let rest = isAlike ? 1 : launched; rest !== 0; rest &= rest - 1) {
+          const moved = this.strideIn(nth, firstLane(rest));
+          if (moved === 0) continue;
+          stride = words <= 2 && (lanes === 0 || moved === stride) ? moved : NaN;
+          lanes |= isAlike ? launched : rest & -rest;
+        }
       }
       if (lanes !== 0) moves.set(slot, { lanes, stride: Number.isSafeInteger(stride) ? stride : NaN });
-    });
+    }
     return moves;
   }
-}
 
-/** No stride is followed beyond two words. */
-function lengthOf({ words }: Slot): number {
-  return words === 0 ? 1 : words === 1 ? LANES : 2 * LANES;
+  private strideIn(nth: number, lane: number): number {
+    const { warp, words } = this;
+    const [slot, offsets] = [this.slots[nth], this.offsets[nth]];
+    const at = this.starts[nth] + (offsets === IRREGULAR ? 2 * lane : 0);
+    const low = (warp.word(slot, lane) >>> 0) - (words[at] >>> 0) - offsets.offsets[lane];
+    return slot.words === 1 ? low | 0 : ((warp.highWord(slot, lane) - words[at + 1]) | 0) * 2 ** 32 + low;
+  }
 }
 
 /** The same for every register of a warp, while its instructions run. */
@@ -104,11 +103,17 @@ export class Strides {
 }
 
 /** Gives registers the values that they would have after that many more periods. */
-export function advance({ values, patterns }: Warp, moves: Moves, times: number): void {
-  for (const [{ index, at, words }, { lanes, stride }] of moves) {
+export function advance(warp: Warp, moves: Moves, times: number): void {
+  const { values, patterns, offsets } = warp;
+  for (const [slot, { lanes, stride }] of moves) {
     if (Number.isNaN(stride)) continue;
+    const { index, at, words } = slot;
     const by = BigInt(times) * BigInt(stride);
     const [low, high] = [by, by >> 32n].map((word) => Number(BigInt.asUintN(32, word)));
+    if (lanes !== warp.launched) {
+      warp.expand(slot);
+      offsets[index] = undefined;
+    }
     for (let rest = lanes; rest !== 0; rest &= rest - 1) {
       const lane = at + firstLane(rest);
       const total = (values[lane] >>> 0) + low;

@@ -10,7 +10,9 @@ import type { TraceLog } from './trace-log.js';
 export interface LaunchState {
   grid: Dim3;
   memory: LaunchMemory;
+  /** Of requests, and of the lanes of registers. */
   patterns: Patterns;
+  registerPatterns: Patterns;
   meter: Meter;
   /** Of the running cluster. */
   counters: Counters;

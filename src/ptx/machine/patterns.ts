@@ -7,6 +7,8 @@ export interface AddressPattern extends LanePattern {
   active: Int32Array;
   /** Whether the object stands for this pattern for good. */
   isKept: boolean;
+  /** For the lanes of a register: the pattern of the last request that had it as its address. */
+  request?: AddressPattern;
 }
 
 const MOST_KEPT = 4096;
@@ -80,5 +82,5 @@ export function emptyPattern(isKept = false): AddressPattern {
   // Allocating a buffer costs far more than a view of it.
   const offsets = new Float64Array(new ArrayBuffer(16 * LANES), 0, LANES);
   const [words, active] = [8, 12].map((at) => new Int32Array(offsets.buffer, at * LANES, LANES));
-  return { mask: 0, offsets, lowest: 0, highest: 0, words, active, isKept };
+  return { mask: 0, offsets, lowest: 0, highest: 0, words, active, isKept, request: undefined };
 }

@@ -3,18 +3,10 @@ import type { BarrierPhase } from './barriers.js';
 import type { Block, Wait } from './block.js';
 import type { LaunchState } from './launch-state.js';
 import { type AddressPattern, emptyPattern } from './patterns.js';
+import { holdsOnly, Registers, type Slot } from './registers.js';
 import { LANES, Store } from './store.js';
 
-/**
- * Where a warp keeps one value. Each word of it is a row of 32 lanes in `values`, the low word first. A
- * predicate has no words: its lanes are the bits of one entry.
- */
-export interface Slot {
-  index: number;
-  /** The offset in `values`. */
-  at: number;
-  words: number;
-}
+export type { Slot };
 
 /** One decoded instruction. `lanes` is never empty. */
 export type Step = (warp: Warp, lanes: number) => void;
@@ -35,8 +27,7 @@ const BLANK = emptyPattern();
  * At a branch on an unknown value the lanes go both ways, and are in `mayExecute` until the paths meet (see `Frame`).
  * What they do there counts in the worst case only. No range of an unknown value is kept, so `col % 8 < 8` is unknown too.
  */
-export class Warp {
-  readonly values: Int32Array;
+export class Warp extends Registers {
   /** For each slot, the lanes whose value depends on data. They hold what they would if that data were 0. */
   readonly unknown: Int32Array;
   /**
@@ -69,10 +60,10 @@ export class Warp {
     readonly block: Block,
     /** Within its block. */
     readonly index: number,
-    readonly launched: number,
+    launched: number,
     constants: Int32Array,
   ) {
-    this.values = constants.slice();
+    super(launch.registerPatterns, launched, constants);
     this.unknown = new Int32Array(constants.length / LANES);
     this.uniformOffset = new Int32Array(constants.length / LANES);
     this.patterns = new Array<undefined>(constants.length / LANES).fill(undefined);
@@ -88,10 +79,18 @@ export class Warp {
     knownZeros = 0,
   ): void {
     this.unknown[index] = (this.unknown[index] & ~lanes) | unknownLanes;
-    this.patterns[index] = undefined;
+    this.patterns[index] = this.offsets[index] = undefined;
+    this.compact[index] = 0;
     if (unknownLanes === 0) return;
     this.uniformOffset[index] = hasUniformOffset ? unknownLanes : 0;
     this.knownZeros[index] = knownZeros;
+  }
+
+  /** Records that all lanes were given known values, by those of lane 0 and these offsets. */
+  wroteCompact(slot: Slot, offsets: AddressPattern): void {
+    this.unknown[slot.index] &= ~this.launched;
+    this.patterns[slot.index] = undefined;
+    this.setCompact(slot, offsets);
   }
 
   /** Notes that a slot, which is unknown in some of `lanes`, decides whether they take part. */
@@ -132,17 +131,6 @@ export class Warp {
     return this.patterns[index] === BLANK;
   }
 
-  /** Gives `lanes` a whole number that is not negative, or a predicate these bits. */
-  fill({ at, words }: Slot, lanes: number, value: number): void {
-    const { values } = this;
-    if (words === 0) values[at] = (values[at] & ~lanes) | (value & lanes);
-    for (let word = 0; word < words; word++, at += LANES) {
-      const bits = word === 0 ? value | 0 : word === 1 ? Math.floor(value / 2 ** 32) : 0;
-      if (lanes === this.launched) fillRow(values, at, bits);
-      else for (let rest = lanes; rest !== 0; rest &= rest - 1) values[at + firstLane(rest)] = bits;
-    }
-  }
-
   /** Whether the differences between `lanes` are known. */
   hasUniformOffset({ index }: Slot, lanes: number): boolean {
     const unknownLanes = this.unknown[index] & lanes;
@@ -156,24 +144,14 @@ export class Warp {
 
   isUniform(slot: Slot, lanes: number): boolean {
     if (!this.hasUniformOffset(slot, lanes)) return false;
-    if (this.isBlank(slot.index)) return true;
+    if (this.isBlank(slot.index) || this.offsets[slot.index] === this.uniform) return true;
+    this.expand(slot);
     const { values } = this;
     if (slot.words === 0) return (values[slot.at] & lanes) === 0 || (~values[slot.at] & lanes) === 0;
     for (let word = 0, at = slot.at; word < slot.words; word++, at += LANES)
       if (!holdsOnly(values, at, lanes, values[at + firstLane(lanes)])) return false;
     return true;
   }
-}
-
-/** For so few words, a loop is faster than the built-in `fill`. */
-export function fillRow(values: Int32Array, at: number, word: number): void {
-  for (let lane = 0; lane < 32; lane++) values[at + lane] = word;
-}
-
-export function holdsOnly(values: Int32Array, at: number, lanes: number, word: number): boolean {
-  for (let lane = 0; lane < LANES; lane++)
-    if (values[at + lane] !== word && (lanes >>> lane) & 1) return false;
-  return true;
 }
 
 export function lowZeros(word: number): number {
