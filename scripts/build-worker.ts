@@ -1,8 +1,9 @@
-import { buildSync } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 
 /** Bundles what a worker thread runs. The command line and the library share it. */
-export function buildWorker(outfile: string): void {
-  buildSync({
+export async function buildWorker(outfile: string, plugins: Plugin[] = []): Promise<void> {
+  await build({
+    plugins,
     entryPoints: ['src/worker.ts'],
     outfile,
     bundle: true,

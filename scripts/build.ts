@@ -3,11 +3,13 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 import { build, type Metafile } from 'esbuild';
 import { platform } from '../src/platform/index.js';
 import { buildCore } from './build-core.js';
 import buildSpecs from './build-specs.js';
 import { buildWorker } from './build-worker.js';
+import { indexedArrays } from './indexed-arrays.js';
 
 const require = createRequire(import.meta.url);
 const define = { SOURCE_DIGEST: JSON.stringify(sourceDigest()) };
@@ -16,6 +18,7 @@ const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'wa
 for (const folder of ['cli', 'core', 'library', 'types', 'worker'])
   rmSync(`dist/${folder}`, { recursive: true, force: true });
 buildSpecs();
+const arrays = indexedArrays(sourceFiles().map((file) => resolve('src', file)));
 
 // The bundle is one function expression, which bin/gpuperf.cjs compiles with the code cache and calls.
 const { metafile } = await build({
@@ -34,6 +37,7 @@ const { metafile } = await build({
   define: { ...define, 'import.meta.url': 'importUrl' },
   metafile: true,
   plugins: [
+    arrays,
     {
       // Commander needs it only for subcommands that are programs of their own, and it takes milliseconds to load.
       name: 'commander without child_process',
@@ -65,21 +69,24 @@ await build({
     js: `import { createRequire as requireFor } from 'node:module';\nconst require = requireFor(import.meta.url);`,
   },
 });
-buildWorker('dist/worker/index.cjs');
+await buildWorker('dist/worker/index.cjs', [arrays]);
 writeFileSync('dist/core/LICENSES.txt', licences(await buildCore('dist/core/index.js')));
 execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '-p', 'tsconfig.types.json'], {
   stdio: 'inherit',
 });
 
+function sourceFiles(): string[] {
+  return readdirSync('src', { recursive: true, encoding: 'utf8' })
+    .filter((file) => /\.c?[jt]s$/.test(file))
+    .sort();
+}
+
 /** Cached results are valid for one source and one set of libraries. */
 function sourceDigest(): string {
-  const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((file) =>
-    /\.c?[jt]s$/.test(file),
-  );
   const hash = createHash('sha256')
     .update(JSON.stringify(platform.specTexts()))
     .update(readFileSync('package.json'));
-  for (const file of files.sort()) hash.update(readFileSync(`src/${file}`));
+  for (const file of sourceFiles()) hash.update(readFileSync(`src/${file}`));
   return hash.digest('hex').slice(0, 16);
 }
 

@@ -1,5 +1,6 @@
 /** Jobs as plain data that holds all that their results depend on: what a thread is sent, and what a cache key digests. */
 import { sum } from '../base/arithmetic.js';
+import { onceEach } from '../base/lazy.js';
 import type { Job } from '../inputs/jobs.js';
 import type { PtxSource } from '../kernel/kernel.js';
 import type { ByteSource } from '../kernel/memory.js';
@@ -130,12 +131,4 @@ function digest(value: unknown): string {
   const exactly = (_: string, item: unknown): unknown =>
     typeof item === 'number' && !Number.isFinite(item) ? String(item) : item;
   return hexDigest(JSON.stringify(value, exactly));
-}
-
-function onceEach<K, V>(compute: (key: K) => V): (key: K) => V {
-  const known = new Map<K, V>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as V;
-  };
 }

@@ -12,13 +12,31 @@ export function roundDown(value: number, unit: number): number {
 
 export function sum<T>(items: Iterable<T>, valueOf: (item: T) => number): number {
   let total = 0;
-  for (const item of items) total += valueOf(item);
+  // Kept apart, arrays need no iterator.
+  if (Array.isArray(items)) for (let at = 0; at < items.length; at++) total += valueOf(items[at]);
+  else for (const item of items) total += valueOf(item);
   return total;
+}
+
+/**
+ * For fractions. V8 starts a list of whole numbers in another form, and throws away the optimized code that has met it
+ * when the first fraction comes. A small typed array takes far longer to make.
+ */
+export function zeros(length: number): number[] {
+  const list = [0.5];
+  for (let at = 0; at < length; at++) list[at] = 0;
+  return list;
 }
 
 /** The first item with the largest value. */
 export function maxBy<T>(items: readonly T[], valueOf: (item: T) => number): T {
-  return items.reduce((best, item) => (valueOf(item) > valueOf(best) ? item : best));
+  if (items.length === 0) throw new TypeError('no items to choose from');
+  let [best, most] = [items[0], items.length > 1 ? valueOf(items[0]) : 0];
+  for (let at = 1; at < items.length; at++) {
+    const value = valueOf(items[at]);
+    if (value > most) [best, most] = [items[at], value];
+  }
+  return best;
 }
 
 /** The first item with the smallest value. */

@@ -13,3 +13,12 @@ export class Lazy<T> {
     return this.state?.value;
   }
 }
+
+/** Remembers each answer, for as long as the function is kept. */
+export function onceEach<K, V>(compute: (key: K) => V): (key: K) => V {
+  const known = new Map<K, V>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as V;
+  };
+}

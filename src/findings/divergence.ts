@@ -18,8 +18,9 @@ export function divergence(facts: Facts): Draft[] {
     ({ warps, divergentWarps = 0, activeShare = 1 }) =>
       divergentWarps > 0 && Math.max(divergentWarps / warps, 1 - activeShare) >= RARELY,
   );
+  if (!splitting?.length) return [];
   const isElection = electionsOf(facts);
-  return branchesByLine(splitting?.filter((branch) => !isElection(branch)) ?? []).map((branches) => {
+  return branchesByLine(splitting.filter((branch) => !isElection(branch))).map((branches) => {
     const [lead] = branches;
     const { warps, divergentWarps = 0, activeShare, location } = lead;
     const lanes =
@@ -45,9 +46,9 @@ function extentOf(branch: Branch, facts: Facts): { index: number; target: number
 /** One lane is meant to start a bulk copy or an MMA, or to signal a barrier, for all of them. */
 function electionsOf(facts: Facts): (branch: Branch) => boolean {
   const { trace, executed = [] } = executionOf(facts) ?? {};
-  const signals = new Set(
-    trace?.typical.warps.flatMap(({ path, events }) => events.map(({ step }) => path[step])),
-  );
+  const signals = new Set<number>();
+  for (const { path, events } of trace?.typical.warps ?? [])
+    for (const { step } of events) signals.add(path[step]);
   const elected = executed.filter(
     ({ instruction, lanes, warps }) => lanes <= warps && signals.has(instruction.index),
   );

@@ -5,16 +5,18 @@ import type { Work } from '../kernel/kernel.js';
  * arrival until it completes, is a phase with a number of its own. A wait ends after every arrival at its phase, and
  * every copy that names it.
  */
-export type Sync =
-  | { kind: 'arrive'; phase: number }
-  | { kind: 'wait'; phase: number }
-  | Copy
-  | TensorCoreProduct
-  /** A request to the shared memory of another block of the cluster. */
-  | { kind: 'remote'; bytes: number };
+export type SyncEvent = (AtStep & { kind: 'arrive' | 'wait'; phase: number }) | Transfer;
+
+/** `remote` is a request to the shared memory of another block of the cluster. */
+export type Transfer = Copy | TensorCoreProduct | (AtStep & { kind: 'remote'; bytes: number });
+
+interface AtStep {
+  /** The place in the warp's path of the instruction that makes it. */
+  step: number;
+}
 
 /** A bulk or tensor copy. */
-export interface Copy {
+export interface Copy extends AtStep {
   kind: 'copy';
   /** `shared` goes from one block's shared memory to another's, and `prefetch` only into L2. */
   direction: 'load' | 'store' | 'reduce' | 'prefetch' | 'shared';
@@ -31,12 +33,9 @@ export interface Copy {
 }
 
 /** A `tcgen05.mma`, whose shape is known only when it runs. The figures are those of each of its one or two `blocks`. */
-export interface TensorCoreProduct {
+export interface TensorCoreProduct extends AtStep {
   kind: 'mma';
   work: Work;
   sharedBytes: number;
   blocks: number;
 }
-
-/** `step` is the place in the warp's path of the instruction that makes it. */
-export type SyncEvent = Sync & { step: number };

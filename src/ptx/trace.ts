@@ -5,9 +5,8 @@ import type { SyncEvent } from './sync-event.js';
 
 /** The order in which things happened in a launch, which its totals do not show. */
 export interface Trace {
-  /** A block of about average length, and the longest. They are one object when all blocks are alike. */
+  /** A block of about average length. */
   typical: BlockTrace;
-  longest: BlockTrace;
   /** The first blocks that ran. */
   blocks: SampledBlock[];
   /** For each global access, whether its first address stays the same from block to block along x, y and z. */
@@ -39,16 +38,16 @@ export interface WarpTrace {
 
 /** A warp's global requests, and its atomics in any space, in order and as ptxas issues them. One entry each. */
 export interface Requests {
-  step: Int32Array;
+  step: number[];
   access: Access[];
   /** That of the first active lane. Global addresses compare across blocks. */
-  address: Float64Array;
+  address: number[];
   /** The active lanes, and their offsets from `address`. Equal patterns are mostly one object. */
   pattern: LanePattern[];
   /** The lanes whose address is unknown. They hold what they would if the unknown values were 0. */
-  unknownLanes: Int32Array;
-  /** 1 where those lanes are all off by the same amount, so that the pattern still holds. */
-  hasUniformOffset: Uint8Array;
+  unknownLanes: number[];
+  /** Whether those lanes are all off by the same amount, so that the pattern still holds. */
+  hasUniformOffset: boolean[];
 }
 
 /**

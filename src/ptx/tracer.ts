@@ -32,7 +32,7 @@ export class Tracer {
     this.blocks.push(block);
     const replaced = this.logs.get(block.warpInstructions);
     this.logs.set(block.warpInstructions, this.spare);
-    this.spare = replaced ?? this.evict() ?? new TraceLog();
+    this.spare = replaced ?? this.evict() ?? new TraceLog(this.spare.length);
   }
 
   /** `accesses` are by the tally's number. */
@@ -42,12 +42,8 @@ export class Tracer {
     // A block that returns at once says nothing of the others, however near its length is to the mean.
     const busy = lengths.filter((length) => length >= Math.min(0.9 * meanLength, most));
     const usual = minBy(busy, (length) => Math.abs(length - meanLength));
-    const read = (length: number): Trace['typical'] =>
-      (this.logs.get(length) as TraceLog).read(length, accesses);
-    const typical = read(usual);
     return {
-      typical,
-      longest: most === usual ? typical : read(most),
+      typical: (this.logs.get(usual) as TraceLog).read(usual, accesses),
       blocks: this.blocks.map(({ index, warpInstructions }) => ({ index, warpInstructions })),
       sameAlong: this.sameAlong(accesses),
     };

@@ -23,7 +23,7 @@ it('gets from a worker what it computes itself, and leaves a failure to the call
   // It finds the specs from its place in the package.
   const entry = resolve(`dist/worker/test-${process.pid}.cjs`);
   onTestFinished(() => rmSync(entry));
-  buildWorker(entry);
+  await buildWorker(entry);
   const threads = nodeThreads(entry);
   let flags;
   const watched = { ...threads, start: (data) => ((flags = data.flags), threads.start(data)) };

@@ -117,7 +117,7 @@ export function descriptorUsage(input: TimeInput, pricing: Pricing, placement?: 
   const { gpu, compiled, launch, overrides, work = [], simulation } = input;
   const { figures } = pricing;
   const priced = simulation ? priceAccesses(simulation, pricing) : new Map<Access, Priced>();
-  const flow = statedFlow(input, figures, totalFlow(priced.values()));
+  const flow = statedFlow(input, figures, totalFlow([...priced.values()]));
   const shape = placement &&
     launch.block && { ...placement, warps: warpsPerBlock(gpu.sm, volume(launch.block)) };
   const threads = shape ? shape.blocks * shape.warps * gpu.sm.warpSize : 0;

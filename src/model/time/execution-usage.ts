@@ -1,4 +1,4 @@
-import { sum } from '../../base/arithmetic.js';
+import { sum, zeros } from '../../base/arithmetic.js';
 import type { CompiledKernel, Launch } from '../../kernel/kernel.js';
 import type { Execution } from '../../ptx/execution.js';
 import { launchShape } from '../../ptx/launch-shape.js';
@@ -198,8 +198,10 @@ function residentOn({ blocks, sms, blocksPerSm }: Placement): number {
 }
 
 function pipeTerms({ sm, smCount, clock }: TimedGpu, ops: readonly MachineOp[]): Terms {
-  const seconds = (pipe: number): number =>
-    sum(ops, ({ cycles, issues }) => cycles[pipe] * issues) / sm.schedulers / smCount / clock;
+  const totals = zeros(PIPES.length);
+  for (const { cycles, issues } of ops)
+    for (let pipe = 0; pipe < totals.length; pipe++) totals[pipe] += cycles[pipe] * issues;
+  const seconds = (pipe: number): number => totals[pipe] / sm.schedulers / smCount / clock;
   const { multiply, ...pipes } = Object.fromEntries(PIPES.map((pipe, at) => [pipe, seconds(at)]));
   return { ...pipes, integer: Math.max(pipes.integer, multiply) };
 }

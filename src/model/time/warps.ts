@@ -18,6 +18,17 @@ export function stepsOf({ path, repeats }: WarpTrace): number {
   return sum(cuts.slice(1).entries(), ([at, end]) => (end - cuts[at]) * meanWeight(repeats, cuts[at], end));
 }
 
+/** Whether two warps issue the same instructions, as often. */
+export function takeOnePath(a: WarpTrace, b: WarpTrace): boolean {
+  if (a === b) return true;
+  if (a.path.length !== b.path.length || a.repeats.length !== b.repeats.length) return false;
+  for (let step = 0; step < a.path.length; step++) if (a.path[step] !== b.path[step]) return false;
+  return a.repeats.every(({ from, to, times }, at) => {
+    const other = b.repeats[at];
+    return from === other.from && to === other.to && times === other.times;
+  });
+}
+
 /** A block's warps. When a trace was cut before some had their turn, those that ran stand in for them. */
 export function warpsOf({ warps, isCut }: BlockTrace): WarpTrace[] {
   if (!isCut) return warps;

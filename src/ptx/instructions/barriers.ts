@@ -1,6 +1,7 @@
 import { bitCount, firstLane } from '../../warp/lanes.js';
 import { plural } from '../../base/format.js';
 import type { BarrierPhase } from '../machine/barriers.js';
+import type { Wait } from '../machine/block.js';
 import { unsupported } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
 import type { Slot, Step, Warp } from '../machine/warp.js';
@@ -25,7 +26,7 @@ export function decodeBarrier(operation: Operation, { slots }: Context): Step {
       warp.word(id, lane),
       threads && Math.ceil(warp.word(threads, lane) / LANES),
     );
-    warp.launch.log.sync(operation.instruction, { kind: 'arrive', phase: phase.id });
+    warp.launch.log.phase(operation.instruction, 'arrive', phase.id);
     return phase;
   };
   if (has('arrive')) return (warp, lanes) => void arrive(warp, lanes);
@@ -62,18 +63,32 @@ export function decodeClusterBarrier(operation: Operation): Step {
     // Lanes that come by different paths arrive as one warp.
     if (warp.clusterPhase && !warp.clusterPhase.isOver()) return;
     warp.clusterPhase = cluster.barriers.arrive(0);
-    warp.launch.log.sync(operation.instruction, { kind: 'arrive', phase: warp.clusterPhase.id });
+    warp.launch.log.phase(operation.instruction, 'arrive', warp.clusterPhase.id);
   };
 }
 
-function waitFor(warp: Warp, operation: Operation, phase: BarrierPhase, then?: () => void): void {
-  warp.wait = {
-    operation,
-    isOver: phase.isOver,
-    describe: () => `${plural(phase.missing(), 'more warp')} at the barrier`,
-    finish: () => {
-      if (phase.isOver()) warp.launch.log.sync(operation.instruction, { kind: 'wait', phase: phase.id });
-      then?.();
-    },
-  };
+function waitFor(warp: Warp, operation: Operation, phase: BarrierPhase, onEnd?: () => void): void {
+  warp.wait = new BarrierWait(warp, operation, phase, onEnd);
+}
+
+class BarrierWait implements Wait {
+  constructor(
+    private readonly warp: Warp,
+    readonly operation: Operation,
+    private readonly phase: BarrierPhase,
+    private readonly onEnd: (() => void) | undefined,
+  ) {}
+
+  isOver(): boolean {
+    return this.phase.isOver();
+  }
+
+  describe(): string {
+    return `${plural(this.phase.missing(), 'more warp')} at the barrier`;
+  }
+
+  finish(): void {
+    if (this.isOver()) this.warp.launch.log.phase(this.operation.instruction, 'wait', this.phase.id);
+    this.onEnd?.();
+  }
 }

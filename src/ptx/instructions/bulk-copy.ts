@@ -54,6 +54,7 @@ export function decodeBulkCopy(operation: Operation, context: Context): Step {
       : measuringRows(operation, direction, context);
   const notModelled = context.notModelled(operation);
   const keepsValues = context.slice.memories.has('shared');
+  const isPaired = has('cta_group::2');
 
   const copyIn = (warp: Warp, lane: number): void => {
     const { block, launch } = warp;
@@ -69,20 +70,21 @@ export function decodeBulkCopy(operation: Operation, context: Context): Step {
         : [block.ownerOf(to ?? 0)];
     const isSure = ((warp.mayExecute >>> lane) & 1) === 0;
     block.cluster.isUncertain ||= !isSure && destination !== undefined;
-    const phases = receivers.flatMap((receiver) => {
+    const phases: number[] = [];
+    for (const receiver of receivers) {
       if (keepsValues) fill(receiver, to, extent, isSure && direction === 'load');
-      const signalled = mbarrierAt(has('cta_group::2') ? inPairOf(receiver, at) : receiver, at);
-      const phase = signalled?.id ?? [];
+      const signalled = mbarrierAt(isPaired ? inPairOf(receiver, at) : receiver, at);
+      if (signalled) phases.push(signalled.id);
       signalled?.completeBytes(extent?.bytes);
-      return phase;
-    });
-    const rows = extent?.rows.map(joined) ?? [];
-    launch.log.sync(instruction, {
+    }
+    const first = extent?.rows[0] && joined(extent.rows[0]);
+    launch.log.transfer(instruction, {
       kind: 'copy',
+      step: 0,
       direction,
-      bytes: sum(rows, ({ bytes, count }) => bytes * count),
-      rowBytes: rows[0]?.bytes ?? 0,
-      address: extent?.isPlaced ? rows[0]?.address : undefined,
+      bytes: extent ? sum(extent.rows, ({ bytes, count }) => bytes * count) : 0,
+      rowBytes: first?.bytes ?? 0,
+      address: extent?.isPlaced ? first?.address : undefined,
       sharedBytes: direction === 'prefetch' ? 0 : (extent?.bytes ?? 0),
       multicast: Math.max(receivers.length, 1),
       phases,
@@ -92,7 +94,7 @@ export function decodeBulkCopy(operation: Operation, context: Context): Step {
   const registers = registersIn(operands).map((id) => context.slots.register(id));
   const isIdempotent = direction === 'store' || direction === 'prefetch';
   return (warp, lanes) => {
-    const isOnce = isIdempotent && registers.every((slot) => warp.isUniform(slot, lanes));
+    const isOnce = isIdempotent && warp.areUniform(registers, lanes);
     forEachLane(isOnce ? lanes & -lanes : lanes, (lane) => copyIn(warp, lane));
   };
 }
@@ -154,17 +156,14 @@ function tensorExtent(
         `this ${rank}D copy is given a ${box.map.dims.length}D tensor map`,
         operation,
       );
-    const [at, within] = [coordinates, offsets].map((scalars) => scalars.map((scalar) => scalar(warp, lane)));
-    const isPlaced = isKnown === true && ![...at, ...within].includes(undefined);
-    const start = at.map((position) => position ?? 0);
+    let isPlaced = isKnown === true;
+    const read = (scalar: Scalar): number => scalar(warp, lane) ?? ((isPlaced = false), 0);
+    const [start, within] = [coordinates.map(read), offsets.map((offset) => read(offset) & 0xffff)];
     const rows = isGather
       ? start
           .slice(1)
           .flatMap((row, firstRow) => box.rowsAt([start[0], row]).map((found) => ({ ...found, firstRow })))
-      : box.rowsAt(
-          start,
-          within.map((offset = 0) => offset & 0xffff),
-        );
+      : box.rowsAt(start, within);
     const boxes = isGather ? 4 : 1;
     return { rows, isPlaced, bytes: boxes * box.bytes, span: boxes * box.rowCount * box.pitch, box };
   };

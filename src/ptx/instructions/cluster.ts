@@ -46,7 +46,7 @@ export function decodeAsyncStore(operation: Operation, context: Context): Step |
     forEachLane(lanes, (lane) => {
       const at = address(warp, lane);
       const barrier = mbarrierAt(block.ownerOf(at ?? 0), at);
-      if (barrier) launch.log.sync(instruction, { kind: 'arrive', phase: barrier.id });
+      if (barrier) launch.log.phase(instruction, 'arrive', barrier.id);
       barrier?.completeBytes((bits / 8) * vector);
     });
   };
@@ -77,7 +77,7 @@ export function decodeTryCancel({ modifiers, operands, instruction }: Operation,
       for (const block of isMulticast ? warp.block.cluster.blocks : [warp.block]) {
         block.shared.copyLazily(offsetInBlock(response(warp, lane) ?? 0), RESPONSE_BYTES, () => 0);
         const barrier = mbarrierAt(block, address(warp, lane));
-        if (barrier) warp.launch.log.sync(instruction, { kind: 'arrive', phase: barrier.id });
+        if (barrier) warp.launch.log.phase(instruction, 'arrive', barrier.id);
         barrier?.completeBytes(RESPONSE_BYTES);
       }
     });

@@ -99,7 +99,7 @@ function keepsDifferences(warp: Warp, lanes: number, sources: Slot[], shape: Pro
   if (shape === 'sum') return true;
   const [a, b] = sources;
   if (shape === 'merge' && (liesBelow(warp, lanes, a, b) || liesBelow(warp, lanes, b, a))) return true;
-  if (shape === 'other' || shape === 'merge') return sources.every((source) => warp.isUniform(source, lanes));
+  if (shape === 'other' || shape === 'merge') return warp.areUniform(sources, lanes);
   const isKnown = (slot: Slot): boolean => (warp.unknown[slot.index] & lanes) === 0;
   return (
     ((shape === 'product' && isKnown(a)) || warp.isUniform(b, lanes)) &&

@@ -1,9 +1,9 @@
 import { formatCount, plural } from '../../base/format.js';
-import { forEachLane } from '../../warp/lanes.js';
-import { type Block, offsetInBlock } from '../machine/block.js';
+import { firstLane, forEachLane } from '../../warp/lanes.js';
+import { type Block, offsetInBlock, type Wait } from '../machine/block.js';
 import { Mbarrier } from '../machine/mbarrier.js';
 import { LANES } from '../machine/store.js';
-import type { Step, Warp } from '../machine/warp.js';
+import type { Slot, Step, Warp } from '../machine/warp.js';
 import { itemsOf, type Operation, registersIn } from '../program/operation.js';
 import { computing, type Context, type Lanewise } from './compute.js';
 import { copy } from './integer-loops.js';
@@ -78,51 +78,79 @@ export function decodePendingCount({ operands }: Operation, { slots }: Context):
 
 /** `test_wait` and `try_wait`. The warp waits until the test holds, unless nothing can make it hold (see `Stalls`). */
 export function decodeMbarrierWait(operation: Operation, context: Context): Step {
-  const { operands, instruction } = operation;
+  const { operands } = operation;
   const result = context.slots.result(itemsOf(operands[0])[0], 'pred');
   const [address, phase] = [sharedAddressOf(operands[1], context), scalarOf(operands[2], context)];
   const registers = registersIn(operands.slice(1, 3)).map((id) => context.slots.register(id));
   return (warp, lanes) => {
-    const tests: { barrier: Mbarrier; parity: number; lanes: number; phase: number }[] = [];
-    const isUniform = registers.every((slot) => warp.isUniform(slot, lanes));
-    forEachLane(isUniform ? lanes & -lanes : lanes, (lane) => {
+    const tests: Test[] = [];
+    const isUniform = warp.areUniform(registers, lanes);
+    for (let rest = isUniform ? lanes & -lanes : lanes; rest !== 0; rest &= rest - 1) {
+      const lane = firstLane(rest);
       const [barrier, parity] = [mbarrierAt(warp.block, address(warp, lane)), phase(warp, lane)];
       const last = tests.at(-1);
       if (parity === undefined) warp.block.cluster.isUncertain = true;
       else if (last && last.barrier === barrier && last.parity === parity) last.lanes |= 1 << lane;
-      else if (barrier)
-        tests.push({ barrier, parity, lanes: isUniform ? lanes : 1 << lane, phase: barrier.phase });
-    });
+      else if (barrier) {
+        const awaited = barrier.hasCompleted(parity) ? barrier.completedId : barrier.id;
+        tests.push({ barrier, parity, lanes: isUniform ? lanes : 1 << lane, phase: barrier.phase, awaited });
+      }
+    }
     setPredicate(warp, result, lanes, -1, 0);
-    // A barrier may pass two phases before the warp's next turn, where hardware would have let it go between them.
-    const holds = ({ barrier, parity, phase }: (typeof tests)[number]): boolean =>
-      barrier.phase > phase || barrier.hasCompleted(parity);
-    const awaited = tests.map(({ barrier, parity }) =>
-      barrier.hasCompleted(parity) ? barrier.completedId : barrier.id,
-    );
-    const log = (): void =>
-      tests.forEach((test, i) => {
-        const phase = awaited[i];
-        if (phase !== undefined && holds(test)) warp.launch.log.sync(instruction, { kind: 'wait', phase });
-      });
-    if (tests.every(holds)) return log();
+    const wait = new MbarrierWait(warp, operation, result, tests);
+    if (wait.isOver()) return wait.finish();
     if (warp.mayExecute & lanes) warp.block.cluster.isUncertain = true;
-    let hasFailed = false;
-    warp.wait = {
-      operation,
-      isOver: () => tests.every(holds),
-      describe: () => missingFrom((tests.find((test) => !holds(test)) ?? tests[0]).barrier),
-      fail: () => {
-        hasFailed = true;
-        for (const test of tests) if (!holds(test)) setPredicate(warp, result, test.lanes, 0, 0);
-      },
-      finish: () => {
-        log();
-        // Let through early, it must not take old contents for those that it waited for.
-        if (!hasFailed && !tests.every(holds)) warp.block.cluster.forgetShared();
-      },
-    };
+    warp.wait = wait;
   };
+}
+
+/** What some lanes ask of one mbarrier. */
+interface Test {
+  barrier: Mbarrier;
+  parity: number;
+  lanes: number;
+  /** The barrier's count of phases at the time, and the number in the trace of the phase that they wait for. */
+  phase: number;
+  awaited: number | undefined;
+}
+
+/** A barrier may pass two phases before the warp's next turn, where hardware would have let it go between them. */
+function holds({ barrier, parity, phase }: Test): boolean {
+  return barrier.phase > phase || barrier.hasCompleted(parity);
+}
+
+class MbarrierWait implements Wait {
+  private hasFailed = false;
+
+  constructor(
+    private readonly warp: Warp,
+    readonly operation: Operation,
+    private readonly result: Slot,
+    private readonly tests: Test[],
+  ) {}
+
+  isOver(): boolean {
+    return this.tests.every(holds);
+  }
+
+  describe(): string {
+    return missingFrom((this.tests.find((test) => !holds(test)) ?? this.tests[0]).barrier);
+  }
+
+  fail(): void {
+    this.hasFailed = true;
+    for (const test of this.tests) if (!holds(test)) setPredicate(this.warp, this.result, test.lanes, 0, 0);
+  }
+
+  finish(): void {
+    const { launch, block } = this.warp;
+    for (const test of this.tests) {
+      // Let through early, it must not take old contents for those that it waited for.
+      if (!holds(test) && !this.hasFailed) block.cluster.forgetShared();
+      if (holds(test) && test.awaited !== undefined)
+        launch.log.phase(this.operation.instruction, 'wait', test.awaited);
+    }
+  }
 }
 
 function missingFrom({ pending, bytes }: Mbarrier): string {
@@ -143,14 +171,13 @@ function onEachBarrier(
   return (warp, lanes) => {
     const { block, launch } = warp;
     if (warp.mayExecute & lanes) block.cluster.isUncertain = true;
-    let logged = -1;
-    forEachLane(lanes, (lane) => {
+    for (let rest = lanes, logged = -1; rest !== 0; rest &= rest - 1) {
+      const lane = firstLane(rest);
       const at = address(warp, lane);
       const barrier = mbarrierAt(block.ownerOf(at ?? 0), at);
-      if (!barrier) return;
-      if (barrier.id !== logged)
-        launch.log.sync(instruction, { kind: 'arrive', phase: (logged = barrier.id) });
+      if (!barrier) continue;
+      if (barrier.id !== logged) launch.log.phase(instruction, 'arrive', (logged = barrier.id));
       action(barrier, warp, lane);
-    });
+    }
   };
 }

@@ -39,8 +39,9 @@ export function measuring(operation: Operation, shape: AccessShape, { sites }: C
     if (space === 'global' && shape.op !== 'load')
       forgetWritten(warp.block.global, target, request, shape.width);
     if (request.remote && shape.inSass)
-      warp.launch.log.sync(operation.instruction, {
+      warp.launch.log.transfer(operation.instruction, {
         kind: 'remote',
+        step: 0,
         bytes: bitCount(request.mask) * shape.width,
       });
     meter.access(site, warp, target, request);

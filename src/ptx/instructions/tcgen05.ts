@@ -51,7 +51,7 @@ export function decodeCommit({ modifiers, operands, instruction }: Operation, co
       if (warp.mayExecute & lanes) block.cluster.isUncertain = true;
       for (const receiver of mask ? multicastTo(block, mask(warp, lane)) : [block.ownerOf(at ?? 0)]) {
         const barrier = mbarrierAt(receiver, at);
-        if (barrier) launch.log.sync(instruction, { kind: 'arrive', phase: barrier.id });
+        if (barrier) launch.log.phase(instruction, 'arrive', barrier.id);
         barrier?.arrive(1);
       }
     });
@@ -82,8 +82,9 @@ export function decodeTensorCoreProduct(operation: Operation, context: Context):
         accumulate: rate === 'fp16' && field(4, 2) === 0 ? 'fp16' : undefined,
       });
       warp.launch.meter.product(operation, work);
-      warp.launch.log.sync(instruction, {
+      warp.launch.log.transfer(instruction, {
         kind: 'mma',
+        step: 0,
         work: { ...work, flops: work.flops / blocks },
         sharedBytes: (((isAInShared ? m * denseK : 0) + n * k) * bits) / 8 / blocks,
         blocks,

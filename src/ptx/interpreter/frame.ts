@@ -136,18 +136,13 @@ export class Frame {
     return this.stack.some(({ basicBlock }) => isBusy(basicBlock));
   }
 
-  /** Where all its lanes are. */
-  position(): unknown[] {
-    const waiting = this.stack.map(({ basicBlock, lanes }) => [basicBlock, lanes]);
-    const speculations = Array.from(this.speculations?.values() ?? [], ({ passes }) => passes);
-    return [
-      this.basicBlock?.counter,
-      this.lanes,
-      this.finished,
-      this.warpUniform & this.ownMayExecute,
-      waiting,
-      speculations,
-    ];
+  /** Lists where all its lanes are. */
+  addPosition(position: number[]): void {
+    const { basicBlock, lanes, finished, stack, speculations } = this;
+    position.push(basicBlock?.counter ?? -1, lanes, finished, this.warpUniform & this.ownMayExecute);
+    position.push(stack.length, speculations?.size ?? 0);
+    for (const waiting of stack) position.push(waiting.basicBlock, waiting.lanes);
+    speculations?.forEach(({ passes }) => position.push(passes));
   }
 
   finish(): void {

@@ -23,6 +23,7 @@ export class Machine {
   private readonly cluster: Cluster;
   private readonly stalls: Stalls;
   private readonly loops?: SteadyLoops;
+  private readonly followsShared: boolean;
   private readonly stacks: CallStack[] = [];
   private readonly blockRegisters: { slot: Slot; valueIn: (index: Dim3) => number }[] = [];
   /** For each warp, what is unknown when it starts. */
@@ -40,6 +41,7 @@ export class Machine {
     const threads = volume(geometry.block);
     this.warpsPerBlock = Math.ceil(threads / LANES);
     this.cluster = new Cluster(together, launch.memory);
+    this.followsShared = code.context.slice.memories.has('shared');
     this.stalls = new Stalls(this.cluster);
     if (skipsLoops) this.loops = new SteadyLoops(code, launch, this.cluster);
     for (const block of this.cluster.blocks)
@@ -83,7 +85,7 @@ export class Machine {
     this.loops?.startBlock();
     stacks.forEach((calls, i) => this.start(calls, i));
 
-    while (cluster.blocks.some(({ runningWarps }) => runningWarps > 0)) {
+    while (cluster.runningWarps > 0) {
       let hasMoved = false;
       for (const calls of stacks) {
         const { wait } = calls.warp;
@@ -130,7 +132,7 @@ export class Machine {
     loops?.startTurn(calls);
     // What is broadcast through shared memory is mostly read right after the barrier. All warps get to do so, before
     // one of them may write to an unknown place there.
-    const isBrief = warp.wait !== undefined && this.code.context.slice.memories.has('shared');
+    const isBrief = warp.wait !== undefined && this.followsShared;
     warp.wait?.finish?.();
     warp.wait = undefined;
 

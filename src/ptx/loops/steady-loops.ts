@@ -24,7 +24,7 @@ interface History {
 /** A warp as it was when a period began, or when it first ran in it. */
 interface Start {
   saved: Saved;
-  position: string;
+  position: number[];
   /** In the period that is watched: the strides that it is expected to have, and those that follow from them. */
   expected?: Moves;
   strides?: Strides;
@@ -43,7 +43,13 @@ interface Attempt {
   deadline: number;
   starts?: Map<CallStack, Start>;
   measured?: Map<CallStack, Moves>;
-  watch?: { period: Period; state: string; counters: Float64Array; warpInstructions: number; rounds: number };
+  watch?: {
+    period: Period;
+    state: number[];
+    counters: Float64Array;
+    warpInstructions: number;
+    rounds: number;
+  };
 }
 
 const LONGEST_PERIOD = { found: 16, lengthened: 64 };
@@ -161,6 +167,9 @@ export class SteadyLoops {
       passes: 0,
       left: 0,
       deadline: cluster.executed + LONGEST_PASS,
+      starts: undefined,
+      measured: undefined,
+      watch: undefined,
     };
   }
 
@@ -218,7 +227,7 @@ export class SteadyLoops {
     if (strides) this.strides.set(calls, strides);
     starts?.set(calls, {
       saved,
-      position: measured ? positionOf(calls, isExact) : '',
+      position: measured ? positionOf(calls, isExact) : [],
       expected,
       strides,
     });
@@ -230,8 +239,8 @@ export class SteadyLoops {
     const { times } = period;
     const starts = [...(attempt.starts as Map<CallStack, Required<Start>>)];
     const isPeriodic =
-      cluster.state(period.isExact) === watch.state &&
-      starts.every(([calls, { position }]) => positionOf(calls, period.isExact) === position);
+      isSame(cluster.state(period.isExact), watch.state) &&
+      starts.every(([calls, { position }]) => isSame(positionOf(calls, period.isExact), position));
     if (!isPeriodic || period.isBroken) return this.giveUp();
 
     const expectedStrides = (): Map<CallStack, Moves> =>
@@ -277,15 +286,20 @@ function settle(
   return isSettled;
 }
 
-function positionOf({ warp, frames }: CallStack, withMemory: boolean): string {
+function positionOf({ warp, frames }: CallStack, withMemory: boolean): number[] {
   const { live, mayHaveExited, wait, local } = warp;
-  return JSON.stringify([
+  const position = [
     live,
     mayHaveExited,
-    wait?.operation.instruction.index,
-    withMemory && local.checksum(),
-    frames.map((frame) => frame.position()),
-  ]);
+    wait?.operation.instruction.index ?? -1,
+    withMemory ? local.checksum() : 0,
+  ];
+  for (const frame of frames) frame.addPosition(position);
+  return position;
+}
+
+function isSame(a: readonly number[], b: readonly number[]): boolean {
+  return a.length === b.length && a.every((value, i) => value === b[i]);
 }
 
 /** The fewest passes over which every register has moved by the same amount, twice or more. 0 while there is none. */

@@ -1,3 +1,8 @@
+/** A block or a cluster. */
+interface Party {
+  readonly runningWarps: number;
+}
+
 /** One use of a barrier, from the first arrival until the warps go on. */
 export class BarrierPhase {
   arrived = 0;
@@ -10,14 +15,18 @@ export class BarrierPhase {
   constructor(
     /** Its number in the trace. */
     readonly id: number,
-    private readonly expected: () => number,
+    private readonly party: Party,
+    /** Without it, all warps of the party that have not exited. */
+    private readonly warps: number | undefined,
   ) {}
 
-  readonly isOver = (): boolean => (this.hasEnded ||= this.missing() <= 0);
+  isOver(): boolean {
+    return (this.hasEnded ||= this.missing() <= 0);
+  }
 
   /** In warps. */
   missing(): number {
-    return this.expected() - this.arrived;
+    return (this.warps ?? this.party.runningWarps) - this.arrived;
   }
 }
 
@@ -26,7 +35,7 @@ export class Barriers {
   private readonly phases = new Map<number, BarrierPhase>();
 
   constructor(
-    private readonly runningWarps: () => number,
+    private readonly party: Party,
     private readonly newId: () => number,
   ) {}
 
@@ -34,18 +43,16 @@ export class Barriers {
     if (this.phases.size > 0) this.phases.clear();
   }
 
-  /** The barriers that warps are waiting at, each with its arrivals. */
-  state(): number[][] {
-    return [...this.phases].flatMap(([barrier, phase]) =>
-      phase.missing() > 0 ? [[barrier, phase.arrived]] : [],
-    );
+  /** Lists the barriers that warps are waiting at, each with its arrivals. */
+  addState(state: number[]): void {
+    this.phases.forEach((phase, barrier) => phase.missing() > 0 && state.push(barrier, phase.arrived));
+    state.push(-1);
   }
 
-  /** Without a count of warps, it waits for all that have not exited. */
   arrive(barrier: number, warps?: number): BarrierPhase {
     let phase = this.phases.get(barrier);
     if (!phase || phase.isOver()) {
-      phase = new BarrierPhase(this.newId(), warps === undefined ? this.runningWarps : () => warps);
+      phase = new BarrierPhase(this.newId(), this.party, warps);
       this.phases.set(barrier, phase);
     }
     phase.arrived++;

@@ -47,7 +47,11 @@ export class Cluster {
   constructor(size: number, memory: LaunchMemory) {
     const global = new GlobalView(memory);
     this.blocks = Array.from({ length: size }, (_, rank) => new Block(this, rank, global));
-    this.barriers = new Barriers(() => sum(this.blocks, ({ runningWarps }) => runningWarps), this.newPhase);
+    this.barriers = new Barriers(this, this.newPhase);
+  }
+
+  get runningWarps(): number {
+    return sum(this.blocks, ({ runningWarps }) => runningWarps);
   }
 
   start(indices: Dim3[], warpsPerBlock: number): void {
@@ -61,14 +65,15 @@ export class Cluster {
   readonly newPhase = (): number => this.phases++;
 
   /** All that its warps share. */
-  state(withMemory: boolean): string {
-    const blocks = this.blocks.map(({ barriers, mbarriers, shared, runningWarps }) => [
-      barriers.state(),
-      Array.from(mbarriers.values(), (barrier) => barrier.state()),
-      withMemory && shared.checksum(),
-      runningWarps,
-    ]);
-    return JSON.stringify([this.barriers.state(), blocks]);
+  state(withMemory: boolean): number[] {
+    const state: number[] = [];
+    this.barriers.addState(state);
+    for (const { barriers, mbarriers, shared, runningWarps } of this.blocks) {
+      barriers.addState(state);
+      state.push(runningWarps, withMemory ? shared.checksum() : 0, mbarriers.size);
+      mbarriers.forEach((barrier) => barrier.addState(state));
+    }
+    return state;
   }
 
   /** After a write to an unknown place. */
@@ -95,7 +100,7 @@ export class Block {
     readonly rank: number,
     readonly global: GlobalView,
   ) {
-    this.barriers = new Barriers(() => this.runningWarps, cluster.newPhase);
+    this.barriers = new Barriers(this, cluster.newPhase);
   }
 
   start(index: Dim3, warps: number): void {

@@ -43,9 +43,9 @@ export class Mbarrier {
     return (this.phase & 1) !== (parity & 1);
   }
 
-  /** All that decides how it goes on. */
-  state(): number[] {
-    return [this.phase & 1, this.pending, this.expected, this.bytes];
+  /** Lists all that decides how it goes on. */
+  addState(state: number[]): void {
+    state.push(this.phase & 1, this.pending, this.expected, this.bytes);
   }
 
   private settle(): void {

@@ -3,16 +3,18 @@ import type { LanePattern } from '../../warp/lanes.js';
 import { grown } from '../../warp/regions/touched.js';
 import type { Access } from '../../warp/simulation.js';
 import type { Instruction } from '../instruction.js';
-import type { Sync, SyncEvent } from '../sync-event.js';
+import type { SyncEvent, Transfer } from '../sync-event.js';
 import type { BlockTrace, Repeat, Requests, WarpTrace } from '../trace.js';
 import type { Request } from './meter.js';
 
 /** What an entry starts with. A basic block starts with the `index` of its first instruction. */
 const TURN = -1;
 const REQUEST = -2;
-const SYNC = -3;
+const TRANSFER = -3;
 const PERIOD = -4;
 const REPEAT = -5;
+const ARRIVE = -6;
+const WAIT = -7;
 const LONGEST_ENTRY = 6;
 
 /** Warp instructions of a block. A longer one is judged by its beginning. */
@@ -28,7 +30,8 @@ interface Stream {
   shift: number;
   /** The step at which the last period began. */
   period: number;
-  requests: [step: number, access: Access, address: number, LanePattern, unknown: number, uniform: number][];
+  requests: Requests;
+  sharedLoads: Requests;
   events: SyncEvent[];
   repeats: Repeat[];
 }
@@ -39,14 +42,22 @@ interface Stream {
  */
 export class TraceLog {
   isOn = false;
-  private entries = new Float64Array(1024);
+  private entries: Float64Array;
   private used = 0;
-  private objects: (LanePattern | Sync)[] = [];
+  private objects: (LanePattern | Transfer)[] = [];
   private instructionsLeft = 0;
   private blocks: Dim3[] = [];
   private warpsPerBlock = 0;
   private warp = 0;
-  private sharedLoads: number[] = [];
+  private sharedLoads = new Int32Array(0);
+
+  constructor(expectedLength = 0) {
+    this.entries = new Float64Array(expectedLength + 1024);
+  }
+
+  get length(): number {
+    return this.used;
+  }
 
   get bytes(): number {
     return this.entries.byteLength + 8 * this.objects.length;
@@ -59,7 +70,8 @@ export class TraceLog {
     this.instructionsLeft = MOST_INSTRUCTIONS * blocks.length;
     this.blocks = blocks;
     this.warpsPerBlock = warpsPerBlock;
-    this.sharedLoads = Array<number>(blocks.length * warpsPerBlock).fill(0);
+    if (this.sharedLoads.length === 0) this.sharedLoads = new Int32Array(blocks.length * warpsPerBlock);
+    this.sharedLoads.fill(0);
   }
 
   /** What follows is this warp's. */
@@ -93,10 +105,17 @@ export class TraceLog {
     this.objects.push(pattern.isKept ? pattern : { mask, offsets: offsets.slice(), lowest, highest });
   }
 
-  /** An event of the running warp, at an instruction of its current basic block. The log takes the object over. */
-  sync({ index }: Instruction, event: Sync): void {
+  /** Events of the running warp, at an instruction of its current basic block. */
+  phase({ index }: Instruction, kind: 'arrive' | 'wait', phase: number): void {
     if (!this.isOn) return;
-    this.add(SYNC, index);
+    this.add(kind === 'wait' ? WAIT : ARRIVE, index);
+    this.entries[this.used++] = phase;
+  }
+
+  /** The log takes the object over, and fills in its `step`. */
+  transfer({ index }: Instruction, event: Transfer): void {
+    if (!this.isOn) return;
+    this.add(TRANSFER, index);
     this.objects.push(event);
   }
 
@@ -132,7 +151,8 @@ export class TraceLog {
       steps: 0,
       shift: 0,
       period: 0,
-      requests: [],
+      requests: noRequests(),
+      sharedLoads: noRequests(),
       events: [],
       repeats: [],
     }));
@@ -147,17 +167,22 @@ export class TraceLog {
         const [id, times] = [at, entries[at++]];
         for (const { repeats, period, steps } of streams)
           if (steps > period) repeats.push({ id, from: period, to: steps, times });
-      } else if (kind === SYNC) stream.events.push(Object.assign(objects[object++] as Sync, { step }));
-      else if (kind === REQUEST) {
-        const pattern = objects[object++] as LanePattern;
-        stream.requests.push([
-          step,
-          accesses[entries[at++]],
-          entries[at++],
-          pattern,
-          entries[at++],
-          entries[at++],
-        ]);
+      } else if (kind === ARRIVE || kind === WAIT)
+        stream.events.push({ kind: kind === WAIT ? 'wait' : 'arrive', phase: entries[at++] | 0, step });
+      else if (kind === TRANSFER) {
+        const event = objects[object++] as Transfer;
+        event.step = step;
+        stream.events.push(event);
+      } else if (kind === REQUEST) {
+        const access = accesses[entries[at++]];
+        const requests =
+          access.space === 'shared' && access.op === 'load' ? stream.sharedLoads : stream.requests;
+        requests.step.push(step);
+        requests.access.push(access);
+        requests.pattern.push(objects[object++] as LanePattern);
+        requests.address.push(entries[at++]);
+        requests.unknownLanes.push(entries[at++] | 0);
+        requests.hasUniformOffset.push(entries[at++] === 1);
       } else {
         stream.shift = stream.steps - kind;
         stream.spans.push(kind, value);
@@ -174,28 +199,13 @@ export class TraceLog {
   }
 }
 
-function packed({ spans, steps, requests, events, repeats }: Stream): WarpTrace {
+function packed({ spans, steps, requests, sharedLoads, events, repeats }: Stream): WarpTrace {
   const path = new Int32Array(steps);
   for (let at = 0, step = 0; at < spans.length; at += 2)
-    for (let i = 0; i < spans[at + 1]; i++) path[step++] = spans[at] + i;
-  const isSharedLoad = ([, { space, op }]: Stream['requests'][number]): boolean =>
-    space === 'shared' && op === 'load';
-  return {
-    path,
-    requests: columnsOf(requests.filter((request) => !isSharedLoad(request))),
-    sharedLoads: columnsOf(requests.filter(isSharedLoad)),
-    events,
-    repeats,
-  };
+    for (let index = spans[at], end = index + spans[at + 1]; index < end; index++) path[step++] = index;
+  return { path, requests, sharedLoads, events, repeats };
 }
 
-function columnsOf(requests: Stream['requests']): Requests {
-  return {
-    step: new Int32Array(requests.map((request) => request[0])),
-    access: requests.map((request) => request[1]),
-    address: new Float64Array(requests.map((request) => request[2])),
-    pattern: requests.map((request) => request[3]),
-    unknownLanes: new Int32Array(requests.map((request) => request[4])),
-    hasUniformOffset: new Uint8Array(requests.map((request) => request[5])),
-  };
+function noRequests(): Requests {
+  return { step: [], access: [], address: [], pattern: [], unknownLanes: [], hasUniformOffset: [] };
 }

@@ -142,6 +142,11 @@ export class Warp extends Registers {
     return this.unknown[index] & lanes ? this.knownZeros[index] : WORD_BITS;
   }
 
+  areUniform(slots: readonly Slot[], lanes: number): boolean {
+    for (const slot of slots) if (!this.isUniform(slot, lanes)) return false;
+    return true;
+  }
+
   isUniform(slot: Slot, lanes: number): boolean {
     if (!this.hasUniformOffset(slot, lanes)) return false;
     if (this.isBlank(slot.index) || this.offsets[slot.index] === this.uniform) return true;

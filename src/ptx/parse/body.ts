@@ -1,7 +1,7 @@
 import { lineCounter } from '../../base/line-counter.js';
 import { malformed } from './malformed.js';
 import { parseOperands } from './operands.js';
-import type { Body, Outline, Position, Scope, Statement } from './syntax.js';
+import type { Body, Operand, Outline, Position, Scope, Statement } from './syntax.js';
 import { bitsOf } from './types.js';
 import { parseVariables } from './variables.js';
 
@@ -25,6 +25,7 @@ export function parseBody(text: string, file: string, firstLine: number): Body {
   const lineAt = lineCounter(text);
   const positions = new Map<string, Position>();
   const opcodes = new Map<string, string | undefined>();
+  const known = new Map<string, Operand>();
   let position: Position | undefined;
   let lastLabel = '';
   let noUnroll: true | undefined;
@@ -47,7 +48,7 @@ export function parseBody(text: string, file: string, firstLine: number): Body {
       const [, not, predicate, written, rest] = INSTRUCTION.exec(code) ?? [];
       if (written && !opcodes.has(written)) opcodes.set(written, opcodeOf(written));
       const opcode = opcodes.get(written);
-      const operands = opcode && parseOperands(rest);
+      const operands = opcode && parseOperands(rest, known);
       if (!opcode || !operands) malformed(code, { file, line });
       const guard = predicate ? { name: predicate, negated: not === '!' } : undefined;
       statements.push({ opcode, guard, operands, scope, line, position, noUnroll });

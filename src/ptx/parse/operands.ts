@@ -19,8 +19,8 @@ const GROUPS: Record<string, 'address' | 'vector' | 'list' | undefined> = {
 const DEEPEST_GROUP = 4;
 const UNREADABLE: Operand = { kind: 'unreadable' };
 
-/** Nothing if the text is malformed. */
-export function parseOperands(text: string, depth = 0): Operand[] | undefined {
+/** Nothing if the text is malformed. `known` has the operands that were read before, by their text. */
+export function parseOperands(text: string, known: Map<string, Operand>, depth = 0): Operand[] | undefined {
   const operands: Operand[] = [];
   let start = 0;
   let open = 0;
@@ -31,8 +31,11 @@ export function parseOperands(text: string, depth = 0): Operand[] | undefined {
     else if (at === text.length || (character === ',' && open === 0)) {
       const item = text.slice(start, at).trim();
       if (item === '' && start === 0 && at === text.length) break;
-      const operand = open === 0 ? readOperand(item, depth) : undefined;
+      if (open !== 0) return undefined;
+      const earlier = known.get(item);
+      const operand = earlier ?? readOperand(item, known, depth);
       if (!operand) return undefined;
+      if (!earlier && !('items' in operand)) known.set(item, operand);
       operands.push(operand);
       start = at + 1;
     }
@@ -42,10 +45,10 @@ export function parseOperands(text: string, depth = 0): Operand[] | undefined {
 
 /** One value of an initializer. */
 export function parseOperand(text: string): Operand {
-  return readOperand(text, 0) ?? UNREADABLE;
+  return readOperand(text, new Map(), 0) ?? UNREADABLE;
 }
 
-function readOperand(text: string, depth: number): Operand | undefined {
+function readOperand(text: string, known: Map<string, Operand>, depth: number): Operand | undefined {
   const name = NAME.exec(text);
   if (name && name[2] !== 'WARP_SZ') {
     const offset = name[3] ? constant(name[3].replace(/^\+\s*/, '')) : 0n;
@@ -65,7 +68,7 @@ function readOperand(text: string, depth: number): Operand | undefined {
   if (literal) return literal;
   if (CONSTANT_EXPRESSION.test(text) || ELEMENT_OR_NEGATION.test(text)) return UNREADABLE;
   if (depth === DEEPEST_GROUP || !(kind ?? text.includes('|'))) return undefined;
-  const items = parseOperands(kind ? text.slice(1, -1) : text.replace('|', ','), depth + 1);
+  const items = parseOperands(kind ? text.slice(1, -1) : text.replace('|', ','), known, depth + 1);
   return items && (items.length > 0 || kind === 'list') ? { kind: kind ?? 'pair', items } : undefined;
 }
 

@@ -1,8 +1,9 @@
 import { fail } from '../../base/errors.js';
 import { quote } from '../../base/format.js';
+import { onceEach } from '../../base/lazy.js';
 import type { Instruction, Place } from '../instruction.js';
 import type { Body, Module, Operand, Routine, Statement, Variable } from '../parse/syntax.js';
-import { type Opcode, splitOpcode } from '../parse/types.js';
+import { splitOpcode } from '../parse/types.js';
 import { labelled, Names } from './names.js';
 import {
   type Call,
@@ -55,7 +56,10 @@ class Linker {
   private readonly bodies = new Map<Routine, Body>();
   private readonly copies = new Map<Routine, Map<Place | undefined, Procedure>>();
   private readonly used = new Set<Variable>();
-  private readonly opcodes = new Map<string, Opcode>();
+  private readonly readOpcode = onceEach((opcode: string) => {
+    const parts = splitOpcode(opcode);
+    return { parts, work: workOf(parts), mayHaveResult: !WITHOUT_RESULT.test(opcode) };
+  });
   private readonly places: Places;
   private line = 0;
 
@@ -123,8 +127,7 @@ class Linker {
     ranked: RankedPlace,
   ): Operation {
     const { opcode, scope } = statement;
-    const parts = this.opcodes.get(opcode) ?? splitOpcode(opcode);
-    this.opcodes.set(opcode, parts);
+    const { parts, work, mayHaveResult } = this.readOpcode(opcode);
 
     const targets = parts.name === 'bra' || parts.name === 'brx' ? this.targets(statement) : undefined;
     const call = parts.name === 'call' ? this.call(statement, names, ranked) : undefined;
@@ -134,10 +137,11 @@ class Linker {
     if (guard && (guard.kind !== 'register' || guard.register.bits !== 1))
       this.refuse('the guard is not a predicate register');
 
-    const hasResult = operands[0]?.kind !== 'address' && !WITHOUT_RESULT.test(opcode);
+    const hasResult = operands[0]?.kind !== 'address' && mayHaveResult;
     const results = call?.results ?? operands.slice(0, hasResult ? 1 : 0);
     const accumulates = parts.name === 'wgmma';
     const sources = call ? [call.pointer, ...call.args] : operands.slice(accumulates ? 0 : results.length);
+    const { place } = ranked;
     const instruction: Instruction = {
       index: this.program.operations.length,
       opcode,
@@ -150,12 +154,15 @@ class Linker {
       immediates: operands.flatMap((operand) =>
         operand.kind === 'integer' || operand.kind === 'float' ? Number(operand.value) : [],
       ),
-      work: workOf(parts),
+      work,
       sharedBytes: sharedOperandBytes(parts, operands[1]?.kind !== 'vector'),
-      ...ranked.place,
+      target: undefined,
+      polls: undefined,
+      vectorizedInto: undefined,
+      location: place.location,
+      sourceText: place.sourceText,
     };
     const { name, modifiers, types, type, bits, vector } = parts;
-    const { place } = ranked;
     return {
       name,
       modifiers,
@@ -170,6 +177,7 @@ class Linker {
       operands,
       targets,
       call,
+      vectorized: undefined,
     };
   }
 

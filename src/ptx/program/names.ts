@@ -15,6 +15,7 @@ export interface Outside {
 /** Resolves the names in one procedure's operands. */
 export class Names {
   private readonly registers = new Map<Variable, Map<string, Register>>();
+  private readonly values = new Map<Operand, { scope: Scope; value: Value }>();
   private readonly signature: Map<string, Variable>;
 
   constructor(
@@ -29,10 +30,20 @@ export class Names {
     if ('items' in operand)
       return { kind: operand.kind, items: operand.items.map((item) => this.value(item, scope)) };
     if (operand.kind !== 'name') return operand;
-    const { name, negated, offset } = operand;
-    if (name === '_') return { kind: 'sink' };
+    const known = this.values.get(operand);
+    if (known?.scope === scope) return known.value;
+    const value = this.named(operand, scope);
+    this.values.set(operand, { scope, value });
+    return value;
+  }
 
-    const [stem, component] = name.split('.') as [string, string?];
+  private named({ name, negated, offset }: Operand & { kind: 'name' }, scope: Scope): Value {
+    if (name === '_') return { kind: 'sink' };
+    const dot = name.indexOf('.');
+    const [stem, component] = [
+      dot < 0 ? name : name.slice(0, dot),
+      dot < 0 ? undefined : name.slice(dot + 1),
+    ];
     const variable = this.declaration(stem, scope);
     if (!variable) return this.outside.lookUp(name, offset);
     if (variable.space !== 'reg') return this.variable(variable, offset);

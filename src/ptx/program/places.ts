@@ -23,12 +23,12 @@ interface SourceFile {
   path: string;
   rank: number;
   lines?: string[];
+  places: Map<number, RankedPlace>;
 }
 
 /** Finds the user's line for each statement. Statements of one line share one `Place`. */
 export class Places {
   private readonly files = new Map<number, SourceFile | undefined>();
-  private readonly known = new Map<string, RankedPlace>();
 
   constructor(private readonly module: Module) {}
 
@@ -40,9 +40,8 @@ export class Places {
     }
     if (!best) return { place: { location: { file: this.module.file, line: ptxLine } }, rank: PTX_ONLY };
 
-    const key = `${best.at.source}:${best.at.line}`;
-    const ranked = this.known.get(key) ?? this.describe(best.file, best.at.line);
-    this.known.set(key, ranked);
+    const ranked = best.file.places.get(best.at.line) ?? this.describe(best.file, best.at.line);
+    best.file.places.set(best.at.line, ranked);
     return ranked;
   }
 
@@ -60,7 +59,10 @@ export class Places {
   private file(source: number): SourceFile | undefined {
     if (!this.files.has(source)) {
       const path = this.module.sources.get(source);
-      this.files.set(source, path === undefined ? undefined : { path, rank: rankOf(path) });
+      this.files.set(
+        source,
+        path === undefined ? undefined : { path, rank: rankOf(path), places: new Map() },
+      );
     }
     return this.files.get(source);
   }

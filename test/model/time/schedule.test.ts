@@ -7,7 +7,7 @@ import type { Packet } from '../../../src/model/time/schedule/packets.js';
 import { planOf } from '../../../src/model/time/schedule/plan.js';
 import { Regions } from '../../../src/model/time/schedule/regions.js';
 import { simulateSm } from '../../../src/model/time/schedule/sm.js';
-import { StallLog } from '../../../src/model/time/schedule/stalls.js';
+import { STALL, StallLog } from '../../../src/model/time/schedule/stalls.js';
 import { thinned } from '../../../src/model/time/schedule/thinning.js';
 import { underLoad } from '../../../src/model/time/schedule/wave.js';
 import type { SyncEvent } from '../../../src/ptx/sync-event.js';
@@ -70,7 +70,7 @@ describe('the scheduler', () => {
     // The tenth op issues at 36, the barrier at 37, and the other warp's two ops follow 13 cycles after its slot.
     const warps = [warpOf([...times(10, () => 0), 1], meeting(10)), warpOf([1, 0, 0], meeting(0))];
     expect(cyclesOf(ops, warps, log)).toBe(38 + 13 + 8);
-    expect(log.finish().get(ops[1])?.barrier).toBe(13 + (37 + 13));
+    expect(log.finish().get(ops[1])?.[STALL.barrier]).toBe(13 + (37 + 13));
   });
 
   describe('a producer and a consumer', () => {

@@ -1,4 +1,5 @@
-import { sum } from '../../../base/arithmetic.js';
+import { sum, zeros } from '../../../base/arithmetic.js';
+import { onceEach } from '../../../base/lazy.js';
 import type { Work } from '../../../kernel/kernel.js';
 import type { Executed } from '../../../ptx/execution.js';
 import type { Instruction } from '../../../ptx/instruction.js';
@@ -8,6 +9,7 @@ import type { Figures } from '../figures.js';
 import type { TimedGpu } from '../time.js';
 import { FITTED } from '../fitted.js';
 import { Arithmetic } from './arithmetic.js';
+import type { Cost } from './cost.js';
 import { ASYNC_QUEUES, ISSUE, type MachineOp, type OpClass, type Pipe, PIPES, TENSOR } from './machine-op.js';
 import type { Sizes } from './operands.js';
 import { optimize } from './ptxas.js';
@@ -34,6 +36,11 @@ export function lower(
   const issuesOf = issuesByAccess(code);
   const rates = ratesOf(gpu);
   const cyclesEach = PIPES.map((pipe) => (gpu.sm.warpSize * gpu.sm.schedulers) / rates[pipe]);
+  const cyclesOn = onceEach((pipes: Cost['pipes']) => {
+    const cycles = zeros(PIPES.length);
+    PIPES.forEach((pipe, at) => (cycles[at] = (pipes[pipe] ?? 0) * cyclesEach[at]));
+    return cycles;
+  });
   return code.map((each) => {
     const { pipes } = each.cost;
     // A matrix load is several requests. The copies that unrolling makes of an access share its count.
@@ -41,11 +48,12 @@ export function lower(
       each.queue ? 0 : access.requests / (issuesOf.get(access) ?? 1),
     );
     const slots = each.cost.slots && Math.max(each.cost.slots, requests);
-    const cycles = PIPES.map((pipe, at) => (pipe === 'issue' ? slots : (pipes[pipe] ?? 0)) * cyclesEach[at]);
+    const cycles = cyclesOn(pipes).slice();
+    cycles[ISSUE] = slots * cyclesEach[ISSUE];
     const own = sizes.get(each.instruction.index);
     const { work } = each.instruction;
     cycles[TENSOR] = tensorCycles(
-      own?.work ?? (work && { ...work, flops: work.flops * gpu.sm.warpSize }),
+      own?.work ?? (work?.unit === 'tensor' ? { ...work, flops: work.flops * gpu.sm.warpSize } : undefined),
       each.class,
       gpu,
       figures,
@@ -110,7 +118,8 @@ function withOperands(
   sizes: Sizes | undefined,
   figures: Figures,
 ): MachineOp {
-  const { sharedBytes = (instruction.sharedBytes ?? 0) / WARPGROUP, remoteBytes = 0 } = sizes ?? {};
+  const sharedBytes = sizes?.sharedBytes ?? (instruction.sharedBytes ?? 0) / WARPGROUP;
+  const remoteBytes = sizes?.remoteBytes ?? 0;
   op.l1Cycles += ((op.class === 'bulk-copy' ? FITTED.copyWrite : 1) * sharedBytes) / WAVEFRONT_BYTES;
   if (remoteBytes > 0) {
     op.l1Cycles += remoteBytes / figures.get('remoteBytes');

@@ -27,14 +27,14 @@ export function sizesOf(warps: readonly WarpTrace[]): Map<number, Sizes> {
     }
   if (totals.size === 0) return totals;
 
-  const issues = new Map<number, number>();
+  const issues = new Float64Array(Math.max(...totals.keys()) + 1).fill(NaN);
+  for (const index of totals.keys()) issues[index] = 0;
   for (const { path, repeats } of warps)
-    path.forEach((index, step) => {
-      if (totals.has(index))
-        issues.set(index, (issues.get(index) ?? 0) + meanWeight(repeats, step, step + 1));
-    });
+    for (let step = 0; step < path.length; step++)
+      if (path[step] < issues.length && issues[path[step]] >= 0)
+        issues[path[step]] += meanWeight(repeats, step, step + 1);
   for (const [index, sizes] of totals) {
-    const count = issues.get(index) ?? 1;
+    const count = issues[index];
     for (const field of ['sharedBytes', 'remoteBytes'] as const) sizes[field] /= count;
     if (sizes.work) sizes.work.flops /= count;
   }

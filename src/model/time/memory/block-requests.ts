@@ -145,27 +145,23 @@ class Reader {
     let access = this.accesses.get(source);
     if (access) return access;
     access = {
-      ...{
-        requests: 0,
-        sectors: 0,
-        lines: 0,
-        wavefronts: 0,
-        partialLines: 0,
-        strips: 0,
-        unknown: 0,
-        shifted: 0,
-        ordered: 0,
-        merged: 0,
-      },
-      ...{
-        sampled: 0,
-        reused: new Map(),
-        opened: 0,
-        resumed: 0,
-        lowest: Infinity,
-        highest: 0,
-        collisions: undefined,
-      },
+      requests: 0,
+      sectors: 0,
+      lines: 0,
+      wavefronts: 0,
+      partialLines: 0,
+      strips: 0,
+      unknown: 0,
+      shifted: 0,
+      ordered: 0,
+      merged: 0,
+      sampled: 0,
+      reused: new Map(),
+      opened: 0,
+      resumed: 0,
+      lowest: Infinity,
+      highest: 0,
+      collisions: undefined,
     };
     this.accesses.set(source, access);
     return access;

@@ -38,9 +38,20 @@ export function granulesOf({ coalescing }: TimedGpu): Pick<SectorRule, 'sector' 
   return coalescing ?? { sector: 32, line: 128 };
 }
 
-export function totalFlow(parts: Iterable<Flow>): Flow {
+export function totalFlow(parts: readonly Flow[]): Flow {
   const total = { ...NO_FLOW };
-  for (const part of parts) for (const key of Object.keys(total) as (keyof Flow)[]) total[key] += part[key];
+  for (const part of parts) {
+    total.wavefronts += part.wavefronts;
+    total.l2Read += part.l2Read;
+    total.l2Lines += part.l2Lines;
+    total.sliceRead += part.sliceRead;
+    total.l2Written += part.l2Written;
+    total.l2WriteLoss += part.l2WriteLoss;
+    total.dramRead += part.dramRead;
+    total.dramWritten += part.dramWritten;
+    total.dramLoss += part.dramLoss;
+    total.atomicCycles += part.atomicCycles;
+  }
   return total;
 }
 

@@ -66,15 +66,13 @@ export function requestsOf(access: Access, pricing: Pricing): Requests {
       wavefronts: isScattered ? Math.max(access.requests, lookups(lines)) : lines,
       partialLines: isStrided ? lines : 0,
       opened: isStrided ? bytes : 0,
-      ...{
-        mergedShare: 0,
-        piecemeal: 0,
-        stripsPerByte: 0,
-        lostByL1: 0,
-        lostByL2: 0,
-        span: Infinity,
-        isRandom: isScattered,
-      },
+      mergedShare: 0,
+      piecemeal: 0,
+      stripsPerByte: 0,
+      lostByL1: 0,
+      lostByL2: 0,
+      span: Infinity,
+      isRandom: isScattered,
     };
   }
   const scale = bytes / sector / seen.sectors;

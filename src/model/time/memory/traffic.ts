@@ -33,7 +33,7 @@ export function trafficOf(
   pricing: Pricing,
 ): Traffic[] {
   const issuesOf = issuesByAccess(ops);
-  const table: Traffic[] = [];
+  const table = new Array<Traffic>((ops.at(-1)?.index ?? 0) + 1);
   for (const op of ops) {
     if (op.class === 'fixed' || op.class === 'branch') continue;
     const flows = op.accesses.flatMap((access) => priced.get(access) ?? []);
@@ -47,11 +47,9 @@ export function trafficOf(
       op.accesses.length > 0 && op.cycles[ISSUE] > 0 && op.class !== 'bulk-copy'
         ? Math.max(0, 1 - op.accesses[0].requests / issues)
         : 0;
-    table[op.index] = {
-      ...traffic,
-      l1Cycles: traffic.l1Cycles + FITTED.idleAccess * idle,
-      widening: latencyGrowth(global?.width ?? 4, 1),
-    };
+    traffic.l1Cycles += FITTED.idleAccess * idle;
+    traffic.widening = latencyGrowth(global?.width ?? 4, 1);
+    table[op.index] = traffic;
   }
   return table;
 }

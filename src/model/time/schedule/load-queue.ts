@@ -10,6 +10,11 @@ export interface Latencies {
 /** Their multiples, modulo 1, spread more evenly than random numbers, so a short schedule sees a fair sample. */
 const STRIDES = [0.8191725134, 0.6710436067, 0.5497004779];
 
+/** Several times as fast as `value % 1`. */
+function fraction(value: number): number {
+  return value - Math.floor(value);
+}
+
 /** The way from an SM's warps to memory: L1's pipe, then a port to L2 in each direction. Each serves requests in turn. */
 export class LoadQueue {
   /** When the warp that made the last request may go on. It stalls while too much work waits in front of it. */
@@ -43,14 +48,14 @@ export class LoadQueue {
       // Stores that the port cannot take yet hold up everything behind them. The TMA unit keeps its own.
       if (!traffic.isBulk) this.l1Free = Math.max(this.l1Free, this.writeFree - FITTED.storeQueue);
     }
-    if ((++this.draws * STRIDES[0]) % 1 >= missesL1) return served + hitLatency + extraLatency;
+    if (fraction(++this.draws * STRIDES[0]) >= missesL1) return served + hitLatency + extraLatency;
 
     this.accepted = Math.max(this.accepted, this.readFree - FITTED.portQueue);
     served = Math.max(served, (this.readFree = Math.max(this.readFree, sent) + size * readCycles));
     const draw = ++this.misses;
-    const mean = (draw * STRIDES[1]) % 1 < missesL2 ? this.latencies.dram : this.latencies.l2;
+    const mean = fraction(draw * STRIDES[1]) < missesL2 ? this.latencies.dram : this.latencies.l2;
     // Latency varies, so a warp waits for the slowest of its loads, and a block for its slowest warp.
-    const luck = 1 + FITTED.latencySpread * (2 * ((0.5 + draw * STRIDES[2]) % 1) - 1);
+    const luck = 1 + FITTED.latencySpread * (2 * fraction(0.5 + draw * STRIDES[2]) - 1);
     return served + mean * luck * traffic.widening + extraLatency;
   }
 }

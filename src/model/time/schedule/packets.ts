@@ -1,3 +1,4 @@
+import { zeros } from '../../../base/arithmetic.js';
 import { FITTED } from '../fitted.js';
 import { hasScoreboard, ISSUE, type MachineOp, PIPES } from '../lowering/machine-op.js';
 import type { RegionOp } from '../lowering/order.js';
@@ -10,7 +11,7 @@ export interface Packet {
   ops: MachineOp[];
   /** The scoreboards that it waits for. */
   waits: number[];
-  /** Its duration on an idle SM, and the cycles that it takes of each of `pipes`. */
+  /** Its duration on an idle SM, the pipes that it uses, and by pipe the cycles that it takes. */
   cycles: number;
   pipes: number[];
   demands: number[];
@@ -41,11 +42,11 @@ export class Scoreboards {
 
 /** A shorter packet takes on the waits of its next op, rather than end. */
 const SHORTEST_PACKET = 3;
-const ONE_SLOT = [1];
+const ONE_SLOT = zeros(1).fill(1);
 const NONE: readonly number[] = [];
 
 export function packetsOf(region: readonly RegionOp[], scoreboards: Scoreboards): Packet[] {
-  const packer = new Packer(scoreboards);
+  const packer = new Packer(scoreboards, region.length + 1);
   for (const each of region) packer.add(each);
   return packer.finish();
 }
@@ -54,20 +55,25 @@ class Packer {
   private readonly packets: Packet[] = [];
   private ops: MachineOp[] = [];
   private waits: number[] = [];
-  private readonly demands = PIPES.map(() => 0);
+  private demands = zeros(PIPES.length);
   /** The warp's clock if it had the SM to itself and no scoreboard ever held it. */
   private clock = 0;
   private packetStart = 0;
   private lastResult = 0;
-  private readonly pipeFree = PIPES.map(() => 0);
+  private readonly pipeFree = zeros(PIPES.length);
   /** By position: when its result is there, and the scoreboards that it stands behind. */
-  private readonly readyAt: number[] = [];
-  private readonly behind: (readonly number[])[] = [];
+  private readonly readyAt: number[];
+  private readonly behind: (readonly number[])[];
   private readonly awaited = new Set<number>();
   private readonly writers = new Map<number, number>();
   private nextScoreboard: number;
 
-  constructor(private readonly scoreboards: Scoreboards) {
+  constructor(
+    private readonly scoreboards: Scoreboards,
+    positions: number,
+  ) {
+    this.readyAt = zeros(positions);
+    this.behind = new Array<readonly number[]>(positions).fill(NONE);
     this.nextScoreboard = scoreboards.ofRegister.size;
   }
 
@@ -76,8 +82,8 @@ class Packer {
     let start = 0;
     const pending: number[] = [];
     for (const earlier of after) {
-      start = Math.max(start, this.readyAt[earlier] ?? 0);
-      for (const board of this.behind[earlier] ?? NONE) if (!this.awaited.has(board)) pending.push(board);
+      start = Math.max(start, this.readyAt[earlier]);
+      for (const board of this.behind[earlier]) if (!this.awaited.has(board)) pending.push(board);
     }
     for (const register of inputs) {
       const board = ofRegister.get(register);
@@ -133,14 +139,16 @@ class Packer {
       waits,
       cycles: this.clock - this.packetStart,
       pipes,
-      demands: pipes.map((pipe) => demands[pipe]),
+      demands,
       last,
       position,
       sets,
       handovers: [],
     });
-    [this.ops, this.waits, this.packetStart] = [[], [], this.clock];
-    demands.fill(0);
+    this.ops = [];
+    this.waits = [];
+    this.packetStart = this.clock;
+    this.demands = zeros(PIPES.length);
   }
 
   finish(): Packet[] {
@@ -151,7 +159,7 @@ class Packer {
       this.close();
     }
     for (const [register, position] of this.writers)
-      for (const pending of this.behind[position] ?? NONE)
+      for (const pending of this.behind[position])
         if (!this.awaited.has(pending))
           packets[packets.length - 1].handovers.push([scoreboards.ofRegister.get(register) ?? 0, pending]);
     scoreboards.count = Math.max(scoreboards.count, this.nextScoreboard);

@@ -1,9 +1,11 @@
 import { sum } from '../../../base/arithmetic.js';
+import { onceEach } from '../../../base/lazy.js';
 import type { SyncEvent } from '../../../ptx/sync-event.js';
 import type { WarpTrace } from '../../../ptx/trace.js';
 import { groupBy } from '../../../base/records.js';
 import type { MachineOp } from '../lowering/machine-op.js';
 import { sizeOf } from '../lowering/operands.js';
+import { takeOnePath } from '../warps.js';
 import type { Packet } from './packets.js';
 import type { Regions, Visit } from './regions.js';
 import { type Sample, thinned } from './thinning.js';
@@ -49,12 +51,14 @@ const NONE: readonly number[] = [];
 
 /** A plan of about `budget` packets at most. */
 export function planOf(traces: readonly WarpTrace[], regions: Regions, budget: number): Plan {
-  const lengthOf = (warps: Visit[][]): number =>
-    sum(warps, (visits) => sum(visits, ({ packets }) => packets.length));
-  let visits = traces.map((warp) => regions.visitsOf(warp));
+  const packetsIn = onceEach((visits: Visit[]) => sum(visits, ({ packets }) => packets.length));
+  const lengthOf = (warps: Visit[][]): number => sum(warps, packetsIn);
+  // Most warps take the same path, and then share one list.
+  const visitsOf = onceEach((warp: WarpTrace) => regions.visitsOf(warp));
+  let visits = traces.map((warp) => visitsOf(traces.find((other) => takeOnePath(other, warp)) ?? warp));
   for (const [tried, sample] of SAMPLES.entries())
     if (lengthOf(visits) > (tried === 0 ? budget / 4 : budget))
-      visits = visits.map((each) => thinned(each, sample));
+      visits = visits.map(onceEach((each) => thinned(each, sample)));
   const workOf = (warps: Visit[][]): number =>
     sum(warps, (each) => sum(each, ({ packets, weight }) => packets.length * weight));
   const [whole, kept] = [workOf(visits), (3 * budget) / lengthOf(visits)];
@@ -113,16 +117,19 @@ function issuesOf(visits: readonly Visit[], events: readonly SyncEvent[], phases
         const event = events[at];
         if (event.step < step) continue;
         if (event.kind === 'wait') issue.awaits = phases.numberOf(event.phase);
-        const arrives = event.kind === 'arrive' ? [event.phase] : event.kind === 'copy' ? event.phases : NONE;
-        issue.arrives = [
-          ...issue.arrives,
-          ...arrives.map((phase) => phases.arrive(phase, last.queue !== undefined)),
-        ];
+        const isCopy = last.queue !== undefined;
+        if (event.kind === 'arrive') arrive(issue, phases.arrive(event.phase, isCopy));
+        if (event.kind === 'copy')
+          for (const phase of event.phases) arrive(issue, phases.arrive(phase, isCopy));
         issue.size += sizeOf(event) ?? 0;
       }
     }
   }
   return issues;
+}
+
+function arrive(issue: Issue, phase: number): void {
+  issue.arrives = issue.arrives === NONE ? [phase] : issue.arrives.concat(phase);
 }
 
 function isSized(op: MachineOp | undefined): boolean {

@@ -1,12 +1,11 @@
 import FlatQueue from 'flatqueue';
-import { sum } from '../../../base/arithmetic.js';
+import { sum, zeros } from '../../../base/arithmetic.js';
 import { FITTED } from '../fitted.js';
 import { ASYNC_QUEUES, ISSUE, type MachineOp, PIPES, TENSOR } from '../lowering/machine-op.js';
 import type { Traffic } from '../memory/traffic.js';
-import type { Stall } from '../time.js';
 import { type Latencies, LoadQueue } from './load-queue.js';
 import type { Issue, Plan } from './plan.js';
-import type { StallLog } from './stalls.js';
+import { STALL, type StallLog } from './stalls.js';
 
 /** One SM and the blocks that pass through it. All times are in cycles. */
 export interface SmSetup {
@@ -39,12 +38,14 @@ class Block {
   running = 0;
   start = 0;
   /** By phase: the arrivals to come, the time of the latest, and the warps that wait. */
-  missing: number[] = [];
+  readonly missing: Int32Array;
   readonly ends: Float64Array;
-  waiting: (Warp[] | undefined)[] = [];
+  readonly waiting: (Warp[] | undefined)[];
 
   constructor(phases: number) {
+    this.missing = new Int32Array(phases);
     this.ends = new Float64Array(phases);
+    this.waiting = new Array<undefined>(phases).fill(undefined);
   }
 }
 
@@ -54,12 +55,12 @@ class Warp {
   /** The time of the passes that the plan leaves out. */
   skipped = 0;
   /** By scoreboard: when it clears, and the op that set it. */
-  readonly clears: Float64Array;
+  readonly clears: number[];
   readonly setters: (MachineOp | undefined)[];
   /** By asynchronous queue: when its work so far ends, the op that added the last of it, and the ends of its groups. */
-  readonly queueEnds = ASYNC_QUEUES.map(() => 0);
-  readonly queued: (MachineOp | undefined)[] = ASYNC_QUEUES.map(() => undefined);
-  readonly groups: number[][] = ASYNC_QUEUES.map(() => []);
+  readonly queueEnds = zeros(ASYNC_QUEUES.length);
+  readonly queued = new Array<MachineOp | undefined>(ASYNC_QUEUES.length).fill(undefined);
+  readonly groups = Array.from(ASYNC_QUEUES, () => zeros(1));
 
   constructor(
     readonly block: Block,
@@ -68,7 +69,7 @@ class Warp {
     readonly pipes: number,
     scoreboards: number,
   ) {
-    this.clears = new Float64Array(scoreboards);
+    this.clears = zeros(scoreboards);
     this.setters = new Array<undefined>(scoreboards).fill(undefined);
   }
 }
@@ -133,8 +134,8 @@ class Sm {
   private start(block: Block, now: number): void {
     block.start = now;
     block.running = block.warps.length;
-    block.missing = this.setup.plan.arrivals.slice();
-    block.waiting = [];
+    block.missing.set(this.setup.plan.arrivals);
+    block.waiting.fill(undefined);
     for (const warp of block.warps) {
       warp.next = warp.skipped = 0;
       this.runnable.push(warp, (warp.now = now + this.setup.turnaround));
@@ -152,7 +153,7 @@ class Sm {
     if (this.setup.generations > 1) this.start(block, end);
   }
 
-  private delay(warp: Warp, until: number, weight: number, op: MachineOp | undefined, stall: Stall): void {
+  private delay(warp: Warp, until: number, weight: number, op: MachineOp | undefined, stall: number): void {
     const cycles = until - warp.now;
     if (cycles <= 0) return;
     warp.now = until;
@@ -174,18 +175,17 @@ class Sm {
     for (const board of packet.waits) if (clears[board] > cleared) cleared = clears[(slowest = board)];
     if (slowest >= 0) {
       const op = setters[slowest];
-      this.delay(warp, cleared, weight, op, op?.class === 'load' ? 'memory' : 'dependency');
+      this.delay(warp, cleared, weight, op, op?.class === 'load' ? STALL.memory : STALL.dependency);
       return true;
     }
 
     const { pipeFree } = this;
     const { cycles, pipes, demands, last } = packet;
     let end = now + cycles;
-    for (let at = 0; at < pipes.length; at++) {
-      const pipe = warp.pipes + pipes[at];
-      const start = Math.max(now, pipeFree[pipe]);
-      pipeFree[pipe] = start + demands[at];
-      end = Math.max(end, start + Math.min(demands[at], cycles));
+    for (const pipe of pipes) {
+      const start = Math.max(now, pipeFree[warp.pipes + pipe]);
+      pipeFree[warp.pipes + pipe] = start + demands[pipe];
+      end = Math.max(end, start + Math.min(demands[pipe], cycles));
     }
     this.setup.log?.issue(packet, weight, end - now - cycles);
     warp.skipped += (weight - 1) * (end - now);
@@ -205,19 +205,23 @@ class Sm {
     const { weight, packet } = issue;
     const { queue = 0 } = op;
     if (op.class === 'sync') {
-      if (op.l1Cycles > 0) this.delay(warp, this.memory.throughL1(op.l1Cycles, arrival), weight, op, 'pipe');
+      if (op.l1Cycles > 0)
+        this.delay(warp, this.memory.throughL1(op.l1Cycles, arrival), weight, op, STALL.pipe);
       return this.synchronize(warp, issue, op);
     }
     if (op.class === 'commit') warp.groups[queue].push(warp.queueEnds[queue]);
     else if (op.class === 'wait-group') {
       const { pendingGroups } = op;
+      const groups = warp.groups[queue];
       const end =
-        pendingGroups === undefined ? warp.queueEnds[queue] : warp.groups[queue].at(-1 - pendingGroups);
+        pendingGroups === undefined
+          ? warp.queueEnds[queue]
+          : groups[Math.max(0, groups.length - 1 - pendingGroups)];
       const cause = warp.queued[queue];
-      this.delay(warp, end ?? 0, weight, cause, cause?.class === 'async-mma' ? 'pipe' : 'memory');
+      this.delay(warp, end, weight, cause, cause?.class === 'async-mma' ? STALL.pipe : STALL.memory);
     } else if (issue.size === 0) for (const phase of issue.arrives) this.arrive(warp.block, phase, warp.now);
     else {
-      this.delay(warp, warp.now + op.stall, weight, op, 'memory');
+      this.delay(warp, warp.now + op.stall, weight, op, STALL.memory);
       const end =
         op.class === 'async-mma'
           ? this.multiply(warp, op, issue, arrival)
@@ -241,10 +245,10 @@ class Sm {
     const end = memory.request(this.setup.traffic[op.index], op.latency, arrival, warp.now, size);
     // The TMA unit has a queue of its own, so the warp goes on.
     if (op.class !== 'bulk-copy')
-      this.delay(warp, memory.accepted, weight, op, op.class === 'on-chip' ? 'pipe' : 'memory');
-    if (op.class === 'reload') this.delay(warp, end, weight, op, 'memory');
+      this.delay(warp, memory.accepted, weight, op, op.class === 'on-chip' ? STALL.pipe : STALL.memory);
+    if (op.class === 'reload') this.delay(warp, end, weight, op, STALL.memory);
     // A compare-and-swap loop holds the warp until it succeeds.
-    if (op.isFloatAtomic && op.class === 'on-chip') this.delay(warp, end, weight, op, 'dependency');
+    if (op.isFloatAtomic && op.class === 'on-chip') this.delay(warp, end, weight, op, STALL.dependency);
     return end;
   }
 
@@ -258,7 +262,7 @@ class Sm {
     pipeFree[pipe] = Math.max(start + cycles, operands);
     pipeFree[warp.pipes + ISSUE] += op.cycles[ISSUE] - 1;
     const end = pipeFree[pipe] + op.latency;
-    this.delay(warp, this.setup.plan.isSerialized ? end : start - FITTED.tensorQueue, weight, op, 'pipe');
+    this.delay(warp, this.setup.plan.isSerialized ? end : start - FITTED.tensorQueue, weight, op, STALL.pipe);
     return end;
   }
 
@@ -284,7 +288,7 @@ class Sm {
     if (met.length < resident) return false;
     const end = Math.max(...met.map(({ now }) => now)) + gridSync;
     for (const each of met) {
-      this.delay(each, end, issue.weight, op, 'barrier');
+      this.delay(each, end, issue.weight, op, STALL.barrier);
       this.runnable.push(each, end);
     }
     return false;
@@ -292,8 +296,9 @@ class Sm {
 
   private arrive(block: Block, phase: number, time: number): void {
     block.ends[phase] = Math.max(block.ends[phase], time) + this.setup.perArrival;
-    if (--block.missing[phase] > 0) return;
-    for (const warp of block.waiting[phase] ?? []) {
+    const waiting = --block.missing[phase] > 0 ? undefined : block.waiting[phase];
+    if (!waiting) return;
+    for (const warp of waiting) {
       this.resume(warp);
       this.runnable.push(warp, warp.now);
     }
@@ -303,6 +308,7 @@ class Sm {
   private resume(warp: Warp): void {
     const { packet, weight, awaits } = warp.issues[warp.next - 1];
     const end = Math.max(warp.now, awaits >= 0 ? warp.block.ends[awaits] : 0) + (packet.last?.stall ?? 0);
-    this.delay(warp, end, weight, packet.last, this.setup.plan.hasCopy[awaits] ? 'producer' : 'barrier');
+    const isForCopy = awaits >= 0 && this.setup.plan.hasCopy[awaits];
+    this.delay(warp, end, weight, packet.last, isForCopy ? STALL.producer : STALL.barrier);
   }
 }

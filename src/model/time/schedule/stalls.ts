@@ -1,13 +1,13 @@
-import type { MachineOp } from '../lowering/machine-op.js';
-import { ISSUE } from '../lowering/machine-op.js';
+import { sum, zeros } from '../../../base/arithmetic.js';
+import { ISSUE, type MachineOp } from '../lowering/machine-op.js';
 import { type Stall, STALLS } from '../time.js';
 import type { Packet } from './packets.js';
 
-type Cycles = Record<Stall, number>;
+/** By the place of each reason in `STALLS`. */
+export type Cycles = number[];
 
-function noCycles(): Cycles {
-  return Object.fromEntries(Object.keys(STALLS).map((stall) => [stall, 0])) as Cycles;
-}
+const REASONS = Object.keys(STALLS) as Stall[];
+export const STALL = Object.fromEntries(REASONS.map((stall, at) => [stall, at])) as Record<Stall, number>;
 
 /** Where warps spend their time. A wait counts for the op that causes it: the load, and not the use of its value. */
 export class StallLog {
@@ -20,10 +20,9 @@ export class StallLog {
     return this;
   }
 
-  wait(op: MachineOp, stall: Stall, cycles: number): void {
-    let entry = this.byOp.get(op);
-    if (!entry) this.byOp.set(op, (entry = noCycles()));
-    entry[stall] += cycles;
+  /** `stall` is one of `STALL`. */
+  wait(op: MachineOp, stall: number, cycles: number): void {
+    this.cyclesOf(op)[stall] += cycles;
   }
 
   issue(packet: Packet, weight: number, contention: number): void {
@@ -36,18 +35,29 @@ export class StallLog {
   /** The ops of a packet share its time by their use of their busiest pipe. */
   finish(): Map<MachineOp, Cycles> {
     for (const [{ ops, cycles, demands }, { issues, contention }] of this.byPacket) {
-      const sizes = ops.map((op) => (op.class === 'async-mma' ? op.cycles[ISSUE] : Math.max(...op.cycles)));
-      const total = sizes.reduce((a, b) => a + b, 0);
+      const total = sum(ops, sizeOf);
       // Alone, a warp still waits for a pipe that takes several cycles for each instruction.
       const piped = Math.min(cycles, Math.max(0, ...demands));
-      ops.forEach((op, at) => {
-        const share = sizes[at] / total;
-        this.wait(op, 'issuing', issues * op.cycles[ISSUE]);
-        this.wait(op, 'pipe', share * (contention + issues * Math.max(0, piped - demands[0])));
-        this.wait(op, 'dependency', share * issues * (cycles - piped));
-      });
+      for (const op of ops) {
+        const [share, own] = [sizeOf(op) / total, this.cyclesOf(op)];
+        own[STALL.issuing] += issues * op.cycles[ISSUE];
+        own[STALL.pipe] += share * (contention + issues * Math.max(0, piped - demands[ISSUE]));
+        own[STALL.dependency] += share * issues * (cycles - piped);
+      }
     }
     this.byPacket.clear();
     return this.byOp;
   }
+
+  private cyclesOf(op: MachineOp): Cycles {
+    let cycles = this.byOp.get(op);
+    if (!cycles) this.byOp.set(op, (cycles = zeros(REASONS.length)));
+    return cycles;
+  }
+}
+
+function sizeOf({ class: kind, cycles }: MachineOp): number {
+  let busiest = cycles[ISSUE];
+  if (kind !== 'async-mma') for (const each of cycles) busiest = Math.max(busiest, each);
+  return busiest;
 }

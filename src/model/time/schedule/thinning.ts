@@ -21,16 +21,18 @@ export function thinned(visits: readonly Visit[], [filling, timed, draining]: Sa
       kept.push(visits[at++]);
       continue;
     }
+    let next = at;
     const pass = (number: number): number => at + number * period;
-    kept.push(...visits.slice(at, pass(filling)));
+    while (next < pass(filling)) kept.push(visits[next++]);
     for (let offset = 0; offset < timed * period; offset++) {
       let weight = 0;
       for (let each = pass(filling) + (offset % period); each < pass(passes - draining); each += period)
         weight += visits[each].weight;
-      kept.push({ ...visits[pass(filling) + offset], weight: weight / timed });
+      const { packets, start } = visits[next + offset];
+      kept.push({ packets, start, weight: weight / timed });
     }
-    kept.push(...visits.slice(pass(passes - draining), pass(passes)));
-    at = pass(passes);
+    for (next = pass(passes - draining); next < pass(passes); next++) kept.push(visits[next]);
+    at = next;
   }
   return kept;
 }
