@@ -39,7 +39,9 @@ export class Tallies implements Meter {
   private period?: PeriodTallies;
   private readonly lanes = emptyLanes();
   private readonly byPlace = new Map<Place, Map<string, AccessTally>>();
-  private readonly bySite: ({ allocation: Allocation; entry: AccessTally } | undefined)[];
+  private readonly bySite: (
+    { allocation: Allocation; entry: AccessTally; isGlobalWrite: boolean } | undefined
+  )[];
   private readonly byInstruction: (BranchTally | undefined)[] = [];
 
   constructor(
@@ -54,20 +56,10 @@ export class Tallies implements Meter {
   }
 
   access(site: AccessSite, warp: Issuer, allocation: Allocation, request: Request): void {
-    const { operation, shape } = site;
+    const { shape } = site;
     const entry = this.entryFor(site, allocation);
     this.recorder.block = warp.block.index;
-    if (this.log?.isOn && shape.inSass && (allocation.space === 'global' || shape.op === 'atomic')) {
-      this.log.request(operation.instruction, entry.id, request);
-      if (request.unknownLanes === 0) this.firstAddresses[entry.id] ??= request.address;
-    } else if (
-      this.log?.isOn &&
-      shape.inSass &&
-      allocation.space === 'shared' &&
-      shape.op === 'load' &&
-      this.log.takesSharedLoad()
-    )
-      this.log.request(operation.instruction, entry.id, request);
+    if (this.log?.isOn && shape.inSass) this.logRequest(this.log, site, entry, allocation, request);
     const { address, pattern } = request;
     this.period?.note(
       entry.tally,
@@ -76,6 +68,19 @@ export class Tallies implements Meter {
       address + pattern.highest + shape.width,
     );
     this.count(entry, warp, request);
+  }
+
+  accessAgain(site: AccessSite, warp: Issuer, request: Request): boolean {
+    const last = this.bySite[site.id];
+    if (!last || this.period || this.recorder.block !== warp.block.index) return false;
+    const { allocation, entry } = last;
+    const { address, pattern } = request;
+    if (!(address + pattern.lowest >= allocation.from && address + pattern.highest < allocation.to))
+      return false;
+    if (last.isGlobalWrite && warp.block.global.mayKnow(allocation)) return false;
+    if (this.log?.isOn && site.shape.inSass) this.logRequest(this.log, site, entry, allocation, request);
+    entry.tally.addAt(pattern, address, warp.index);
+    return true;
   }
 
   bulk(site: AccessSite, warp: Issuer, allocation: Allocation, request: BulkRequest): void {
@@ -122,10 +127,28 @@ export class Tallies implements Meter {
     this.period = undefined;
   }
 
+  private logRequest(
+    log: TraceLog,
+    { operation, shape }: AccessSite,
+    { id }: AccessTally,
+    { space }: Allocation,
+    request: Request,
+  ): void {
+    if (space === 'global' || shape.op === 'atomic') {
+      log.request(operation.instruction, id, request);
+      if (request.unknownLanes === 0) this.firstAddresses[id] ??= request.address;
+    } else if (space === 'shared' && shape.op === 'load' && log.takesSharedLoad())
+      log.request(operation.instruction, id, request);
+  }
+
   private entryFor({ id, operation, shape }: AccessSite, allocation: Allocation): AccessTally {
     let last = this.bySite[id];
     if (last?.allocation !== allocation)
-      last = this.bySite[id] = { allocation, entry: this.tallyOf(operation, shape, allocation) };
+      last = this.bySite[id] = {
+        allocation,
+        entry: this.tallyOf(operation, shape, allocation),
+        isGlobalWrite: allocation.space === 'global' && shape.op !== 'load',
+      };
     return last.entry;
   }
 

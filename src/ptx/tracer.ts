@@ -69,8 +69,12 @@ export class Tracer {
     const isSame = (tally: number, axis: number): boolean => {
       let votes = 0;
       for (const line of lines[axis]) {
-        const addresses = line.flatMap(({ firstAddresses }) => firstAddresses[tally] ?? []);
-        for (let i = 1; i < addresses.length; i++) votes += addresses[i] === addresses[i - 1] ? 1 : -1;
+        let last: number | undefined;
+        for (const { firstAddresses } of line) {
+          const address = firstAddresses[tally] as number | undefined;
+          if (address !== undefined && last !== undefined) votes += address === last ? 1 : -1;
+          last = address ?? last;
+        }
       }
       return votes > 0;
     };

@@ -29,15 +29,19 @@ export type Handler = (warp: Warp, request: Request, space: AddressSpace) => voi
 const LAST_RANK = 15;
 const NO_PATTERN = emptyPattern();
 const ADDRESSES = new Float64Array(LANES);
-const request: Request = {
-  mask: 0,
-  address: 0,
-  pattern: NO_PATTERN,
-  unknownLanes: 0,
-  hasUniformOffset: false,
-  knownZeros: 0,
-  remote: undefined,
-};
+const request = emptyRequest();
+
+export function emptyRequest(): Request {
+  return {
+    mask: 0,
+    address: NaN,
+    pattern: NO_PATTERN,
+    unknownLanes: 0,
+    hasUniformOffset: false,
+    knownZeros: 0,
+    remote: undefined,
+  };
+}
 
 /** The window of a generic address, from its high word. */
 export function windowOf(high: number): number {

@@ -1,5 +1,6 @@
 import { type AddressPattern, emptyPattern } from '../machine/patterns.js';
 import { IRREGULAR, LARGEST_OFFSET, type Slot } from '../machine/registers.js';
+import { ZERO } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
 import type { Warp } from '../machine/warp.js';
 
@@ -15,6 +16,9 @@ const OFFSETS = new Float64Array(LANES);
 
 /** Works out the offsets of an instruction's result from those of its operands. They are mostly the same as last time. */
 export class Affine {
+  private ofA = NONE;
+  private ofB = NONE;
+  private ofResult = IRREGULAR;
   private first = NONE;
   private second = NONE;
   private firstFactor = NaN;
@@ -30,11 +34,17 @@ export class Affine {
 
   /** IRREGULAR where each lane has to be computed. All lanes of the operands are known. */
   offsetsIn(warp: Warp): AddressPattern {
+    const { offsets } = warp;
+    const isAsBefore = offsets[this.a.index] === this.ofA && offsets[this.b.index] === this.ofB;
+    return isAsBefore ? this.ofResult : this.derive(warp);
+  }
+
+  private derive(warp: Warp): AddressPattern {
     const { a, b, c, linear } = this;
     const { uniform } = warp;
     const [ofA, ofB, ofC] = [warp.offsetsOf(a), warp.offsetsOf(b), warp.offsetsOf(c)];
     if (ofA === uniform && ofB === uniform && ofC === uniform && warp.offsetsOf(this.e) === uniform)
-      return uniform;
+      return this.settled(ofA, ofB, uniform);
     if (!linear || ofA === IRREGULAR || ofB === IRREGULAR || ofC === IRREGULAR) return IRREGULAR;
 
     const { kind, extends: extension } = linear;
@@ -43,8 +53,8 @@ export class Affine {
       !(staysInRange(warp, a, extension === 'signed') && staysInRange(warp, b, extension === 'signed'))
     )
       return IRREGULAR;
-    if (kind === 'sum') return this.combine(warp, ofB, 1, ofA);
-    if (kind === 'difference') return this.combine(warp, ofB, -1, ofA);
+    if (kind === 'sum') return extension ? ofA : this.settled(ofA, ofB, this.combine(warp, ofB, 1, ofA));
+    if (kind === 'difference') return this.settled(ofA, ofB, this.combine(warp, ofB, -1, ofA));
     if (kind === 'shift') {
       const by = warp.values[b.at];
       return ofB === uniform && by >= 0 && by < 31 ? this.combine(warp, ofA, 1 << by, uniform) : IRREGULAR;
@@ -56,6 +66,14 @@ export class Affine {
   /** Whether an operand is such that the result will be too, and need not be looked at. */
   hasIrregularOperand({ offsets }: Warp): boolean {
     return offsets[this.a.index] === IRREGULAR || offsets[this.b.index] === IRREGULAR;
+  }
+
+  /** For a result whose offsets follow from those of `a` and `b` alone, whatever lane 0 holds. */
+  private settled(ofA: AddressPattern, ofB: AddressPattern, ofResult: AddressPattern): AddressPattern {
+    if (this.c !== ZERO || this.e !== ZERO) return ofResult;
+    this.ofA = ofA;
+    this.ofB = ofB;
+    return (this.ofResult = ofResult);
   }
 
   /** Infinity for one that takes both words. */

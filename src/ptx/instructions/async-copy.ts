@@ -1,12 +1,12 @@
 import { forEachLane } from '../../warp/lanes.js';
-import { laneAddress } from '../machine/meter.js';
+import { type AccessShape, laneAddress } from '../machine/meter.js';
 import { unsupported } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
 import type { Slot, Step, Warp } from '../machine/warp.js';
 import { addressOf, type Operation } from '../program/operation.js';
 import { addressing, decodeAddress, type Handler } from './addressing.js';
 import { type Context, inSequence } from './compute.js';
-import { bufferOf, measuring } from './measuring.js';
+import { bufferOf, measuredAccess, measuring } from './measuring.js';
 import { both, overwriting } from './memory.js';
 
 /** `cp.async`, which reads nothing for a lane whose source size is 0. */
@@ -22,17 +22,16 @@ export function decodeAsyncCopy(operation: Operation, context: Context): Step | 
     !slot ? width : isIgnoreFlag ? ((warp.values[slot.at] >>> lane) & 1 ? 0 : width) : warp.word(slot, lane);
 
   const staged = context.slice.memories.has('shared') ? staging(width, bytesIn) : undefined;
-  const read = addressing(
-    decodeAddress(addressOf(operation, 1), 'global', context),
-    both(staged?.read, measuring(operation, { op: 'load', width, inPtx: true, inSass: true }, context)),
-  );
-  const write = addressing(
-    decodeAddress(addressOf(operation), 'shared', context),
-    both(
-      staged ? both(overwriting(width), staged.write) : overwriting(width),
-      measuring(operation, { op: 'store', width, inPtx: false, inSass: true }, context),
-    ),
-  );
+  const source = decodeAddress(addressOf(operation, 1), 'global', context);
+  const target = decodeAddress(addressOf(operation), 'shared', context);
+  const load: AccessShape = { op: 'load', width, inPtx: true, inSass: true };
+  const store: AccessShape = { op: 'store', width, inPtx: false, inSass: true };
+  const read = staged
+    ? addressing(source, both(staged.read, measuring(operation, load, context)))
+    : measuredAccess(source, operation, load, context);
+  const write = staged
+    ? addressing(target, both(both(overwriting(width), staged.write), measuring(operation, store, context)))
+    : measuredAccess(target, operation, store, context);
   if (!slot) return inSequence([read, write]);
 
   const { at, index } = slot;

@@ -3,7 +3,6 @@ import { forEachLane } from '../../warp/lanes.js';
 import { joined, type Rows } from '../../warp/tally/bulk.js';
 import { type Block, offsetInBlock, rankOf } from '../machine/block.js';
 import { Halt } from '../machine/halt.js';
-import type { AccessSite } from '../machine/meter.js';
 import { unsupported } from '../machine/slots.js';
 import type { BoxRows, TensorBox } from '../machine/tensor-box.js';
 import type { Step, Warp } from '../machine/warp.js';
@@ -11,7 +10,7 @@ import { itemsOf, type Operation, registersIn, type Value } from '../program/ope
 import type { Copy } from '../sync-event.js';
 import type { Context } from './compute.js';
 import { mbarrierAt } from './mbarriers.js';
-import { LOWEST_ADDRESS } from './measuring.js';
+import { LOWEST_ADDRESS, newSite } from './measuring.js';
 import { type Scalar, scalarOf, sharedAddressOf, wideAddressOf } from './scalars.js';
 import { tensorBoxReader } from './tensor-maps.js';
 
@@ -172,15 +171,14 @@ function tensorExtent(
 function measuringRows(
   operation: Operation,
   direction: 'load' | 'store' | 'reduce',
-  { sites }: Context,
+  context: Context,
 ): (warp: Warp, lane: number, extent: Extent) => void {
   const op = direction === 'reduce' ? 'atomic' : direction;
-  const site: AccessSite = {
-    id: sites.length,
+  const site = newSite(
     operation,
-    shape: { op, width: UNIT_BYTES, unit: 'tma', inPtx: op !== 'atomic', inSass: true },
-  };
-  sites.push(site);
+    { op, width: UNIT_BYTES, unit: 'tma', inPtx: op !== 'atomic', inSass: true },
+    context,
+  );
   return (warp, lane, { rows, isPlaced }) => {
     const { memory, meter } = warp.launch;
     const isSure = ((warp.mayExecute >>> lane) & 1) === 0;

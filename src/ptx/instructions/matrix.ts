@@ -6,7 +6,7 @@ import type { Slot, Step } from '../machine/warp.js';
 import { addressOf, itemsOf, type Operation } from '../program/operation.js';
 import { addressing, decodeAddress, type Handler } from './addressing.js';
 import { type Context, forgetting, inSequence, isWanted, keepLanes } from './compute.js';
-import { measuring } from './measuring.js';
+import { measuredAccess, measuring } from './measuring.js';
 import { both, overwriting } from './memory.js';
 
 /** Where the lower or upper half of a lane's register lies, for one of the matrices. */
@@ -24,8 +24,8 @@ export function decodeMatrixAccess(operation: Operation, context: Context): Step
   const matrices = modifiers.includes('m16n16') ? 2 * count : count;
   if (matrices > 4) unsupported();
   const isLoad = name === 'ldmatrix';
-  const keepsValues =
-    type === 'b16' && context.slice.memories.has('shared') && (!isLoad || isWanted(operation, context));
+  const followsShared = context.slice.memories.has('shared');
+  const keepsValues = type === 'b16' && followsShared && (!isLoad || isWanted(operation, context));
   const registers = (): Slot[] =>
     itemsOf(operands[isLoad ? 0 : 1])
       .slice(0, count)
@@ -33,7 +33,7 @@ export function decodeMatrixAccess(operation: Operation, context: Context): Step
   const locate = modifiers.includes('trans') ? transposed : upright;
   const rows = (-1 >>> (LANES - matrices * MATRIX_ROWS)) | 0;
 
-  let move = isLoad ? undefined : overwriting(MATRIX_ROW_BYTES);
+  let move = isLoad || !followsShared ? undefined : overwriting(MATRIX_ROW_BYTES);
   if (keepsValues) move = (isLoad ? loading : storing)(registers(), locate, rows);
   const shape = {
     op: name,
@@ -44,7 +44,9 @@ export function decodeMatrixAccess(operation: Operation, context: Context): Step
   } as AccessShape;
   // Without `.shared` the address is generic, but it must lie in shared memory, whose offset is its low word.
   const address = decodeAddress(addressOf(operation), 'shared', context);
-  const step = addressing(address, both(move, measuring(operation, shape, context)));
+  const step = move
+    ? addressing(address, both(move, measuring(operation, shape, context)))
+    : measuredAccess(address, operation, shape, context);
   return inSequence([
     (warp, lanes) => (lanes & rows ? step(warp, lanes & rows) : undefined),
     keepsValues ? undefined : forgetting(operation, context),

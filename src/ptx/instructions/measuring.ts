@@ -1,23 +1,63 @@
 import { bitCount, firstLane, forEachLane, lanesWhere } from '../../warp/lanes.js';
 import type { Allocation, LaunchMemory } from '../machine/launch-memory.js';
 import type { GlobalView } from '../machine/global-view.js';
+import { BLOCK_WINDOW } from '../machine/block.js';
 import { Halt } from '../machine/halt.js';
-import { type AccessShape, laneAddress, type Request } from '../machine/meter.js';
+import { type AccessShape, type AccessSite, laneAddress, type Request } from '../machine/meter.js';
 import type { AddressPattern, Patterns } from '../machine/patterns.js';
 import { LANES } from '../machine/store.js';
+import type { Step } from '../machine/warp.js';
 import type { Operation } from '../program/operation.js';
-import type { Handler } from './addressing.js';
+import { type Address, addressing, emptyRequest, type Handler } from './addressing.js';
 import type { Context } from './compute.js';
 
 /** No allocation lies this low, so such an address is a number that was given in place of a pointer. */
 export const LOWEST_ADDRESS = 2 ** 32;
 const WORD_BYTES = 4;
 const ADDRESSES = new Float64Array(LANES);
+const AGAIN = emptyRequest();
 
 /** Reports requests to the meter, with the array that they go to. Constant memory has no cost here. */
-export function measuring(operation: Operation, shape: AccessShape, { sites }: Context): Handler {
-  const site = { id: sites.length, operation, shape };
-  sites.push(site);
+export function measuring(operation: Operation, shape: AccessShape, context: Context): Handler {
+  return measuringAt(newSite(operation, shape, context));
+}
+
+export function newSite(operation: Operation, shape: AccessShape, { sites }: Context): AccessSite {
+  return (sites[sites.length] = { id: sites.length, operation, shape });
+}
+
+/** An access that moves no value which the executor follows, as most do. */
+export function measuredAccess(
+  address: Address,
+  operation: Operation,
+  shape: AccessShape,
+  context: Context,
+): Step {
+  const site = newSite(operation, shape, context);
+  const step = addressing(address, measuringAt(site));
+  const { base, offset, space, mayBeRemote } = address;
+  if (mayBeRemote || (space !== 'global' && space !== 'shared')) return step;
+  const { index, at } = base;
+  const isWide = space === 'global';
+  return (warp, lanes) => {
+    const pattern = warp.patterns[index] ?? warp.offsets[index]?.request;
+    if (pattern?.mask === lanes && (lanes & 1) !== 0 && (warp.mayExecute | warp.unknown[index]) === 0) {
+      const { values } = warp;
+      AGAIN.mask = lanes;
+      AGAIN.pattern = pattern;
+      AGAIN.address = offset + (isWide ? values[at + LANES] * 2 ** 32 + (values[at] >>> 0) : values[at]);
+      if (
+        (isWide || AGAIN.address + pattern.highest < BLOCK_WINDOW / 2) &&
+        warp.launch.meter.accessAgain(site, warp, AGAIN)
+      )
+        return;
+    }
+    step(warp, lanes);
+  };
+}
+
+function measuringAt(site: AccessSite): Handler {
+  const { operation, shape } = site;
   const interleave = interleaving(localWidth(shape));
   return (warp, request, space) => {
     const { meter, memory, patterns } = warp.launch;

@@ -11,7 +11,7 @@ import { memoriesOf } from '../program/slice.js';
 import { type Address, addressing, type AddressSpace, decodeAddress, type Handler } from './addressing.js';
 import { reductionOf } from './collective.js';
 import { type Context, fillRegister, forgetting, inSequence, keepLanes } from './compute.js';
-import { bufferOf, measuring } from './measuring.js';
+import { bufferOf, measuredAccess, measuring } from './measuring.js';
 import { takingTickets } from './tickets.js';
 
 /** An element of a vector, and where it lies from the address. */
@@ -98,10 +98,15 @@ function accessing(
     inPtx: op !== 'atomic',
     inSass: !vectorized && !instruction.vectorizedInto,
   };
-  const written = addressing(address, both(move, measuring(operation, shape, context)));
+  const written = move
+    ? addressing(address, both(move, measuring(operation, shape, context)))
+    : measuredAccess(address, operation, shape, context);
   if (!vectorized) return written;
-  const wide = measuring(operation, { op, width: vectorized.width, inPtx: false, inSass: true }, context);
-  return inSequence([addressing({ ...address, offset: address.offset - vectorized.before }, wide), written]);
+  const wide = { op, width: vectorized.width, inPtx: false, inSass: true };
+  return inSequence([
+    measuredAccess({ ...address, offset: address.offset - vectorized.before }, operation, wide, context),
+    written,
+  ]);
 }
 
 function writesWanted(operation: Operation, { slice }: Context): boolean {

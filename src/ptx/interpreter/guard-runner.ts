@@ -59,7 +59,7 @@ export class GuardRunner {
     });
 
     const ignore = (): undefined => undefined;
-    const meter = { access: ignore, lastAllocation: ignore } as unknown as Meter;
+    const meter = { access: ignore, accessAgain: ignore, lastAllocation: ignore } as unknown as Meter;
     const quiet = {
       ...launch,
       meter,

@@ -27,7 +27,7 @@ export class Machine {
   private readonly stacks: CallStack[] = [];
   private readonly blockRegisters: { slot: Slot; valueIn: (index: Dim3) => number }[] = [];
   /** For each warp, what is unknown when it starts. */
-  private readonly atStart: Pick<Warp, 'unknown' | 'uniformOffset'>[];
+  private readonly atStart: Int32Array[];
 
   constructor(
     private readonly code: Code,
@@ -73,7 +73,8 @@ export class Machine {
       warp.uniformOffset.set(unknown);
       this.place(warp);
       for (const step of code.prelude) step(warp, warp.launched);
-      return { unknown: warp.unknown.slice(), uniformOffset: warp.uniformOffset.slice() };
+      warp.knownZeros.fill(0);
+      return warp.facts.slice();
     });
   }
 
@@ -83,7 +84,7 @@ export class Machine {
     this.launch.counters.values.fill(0);
     cluster.start(blocks, this.warpsPerBlock);
     this.loops?.startBlock();
-    stacks.forEach((calls, i) => this.start(calls, i));
+    for (let i = 0; i < stacks.length; i++) this.start(stacks[i], i);
 
     while (cluster.runningWarps > 0) {
       let hasMoved = false;
@@ -105,11 +106,10 @@ export class Machine {
 
   private start(calls: CallStack, nth: number): void {
     const { warp, frames } = calls;
-    warp.unknown.set(this.atStart[nth].unknown);
-    warp.uniformOffset.set(this.atStart[nth].uniformOffset);
-    warp.knownZeros.fill(0);
+    warp.facts.set(this.atStart[nth]);
     warp.local.forgetAll();
-    frames.length = warp.mayExecute = warp.mayHaveExited = 0;
+    if (frames.length > 0) frames.length = 0;
+    warp.mayExecute = warp.mayHaveExited = 0;
     warp.live = warp.launched;
     warp.wait = warp.clusterPhase = undefined;
     this.place(warp);

@@ -34,7 +34,7 @@ export class GlobalView implements Readable {
   mayKnow(buffer: Allocation): boolean {
     return (
       (buffer.contents !== undefined && !buffer.isExchanged && !this.lost.has(buffer)) ||
-      this.filled.has(buffer)
+      (this.filled.size > 0 && this.filled.has(buffer))
     );
   }
 

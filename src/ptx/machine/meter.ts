@@ -1,5 +1,4 @@
 import type { Work } from '../../kernel/kernel.js';
-import type { Dim3 } from '../../schema/dims.js';
 import type { BulkRequest } from '../../warp/tally/bulk.js';
 import type { Access, Op } from '../../warp/simulation.js';
 import type { Operation } from '../program/operation.js';
@@ -50,7 +49,7 @@ export interface AccessSite {
 /** The warp that makes a request. */
 export interface Issuer {
   index: number;
-  block: { index: Dim3 };
+  block: Block;
   mayExecute: number;
   isWarpUniform: boolean;
 }
@@ -66,6 +65,11 @@ export interface Meter {
   beginPeriod: (period: Period) => void;
   endPeriod: (times: number) => void;
   access: (site: AccessSite, warp: Issuer, allocation: Allocation, request: Request) => void;
+  /**
+   * The short way for a request that is sure to be made, at known addresses. It takes only one to the allocation of the
+   * site's last, and returns whether it did.
+   */
+  accessAgain: (site: AccessSite, warp: Issuer, request: Request) => boolean;
   bulk: (site: AccessSite, warp: Issuer, allocation: Allocation, request: BulkRequest) => void;
   /** Arithmetic whose amount is known only when its instruction runs. */
   product: (operation: Operation, work: Work) => void;

@@ -44,7 +44,8 @@ export class TraceLog {
   isOn = false;
   private entries: Float64Array;
   private used = 0;
-  private objects: (LanePattern | Transfer)[] = [];
+  private readonly objects: (LanePattern | Transfer)[] = [];
+  private objectCount = 0;
   private instructionsLeft = 0;
   private blocks: Dim3[] = [];
   private warpsPerBlock = 0;
@@ -65,8 +66,7 @@ export class TraceLog {
 
   start(blocks: Dim3[], warpsPerBlock: number): void {
     this.isOn = true;
-    this.used = 0;
-    this.objects = [];
+    this.used = this.objectCount = 0;
     this.instructionsLeft = MOST_INSTRUCTIONS * blocks.length;
     this.blocks = blocks;
     this.warpsPerBlock = warpsPerBlock;
@@ -95,14 +95,15 @@ export class TraceLog {
   /** `tally` numbers the access that it adds to. */
   request({ index }: Instruction, tally: number, request: Request): void {
     const { address, pattern, unknownLanes, hasUniformOffset } = request;
-    const { mask, offsets, lowest, highest } = pattern;
-    this.add(REQUEST, index);
-    const { entries } = this;
-    entries[this.used++] = tally;
-    entries[this.used++] = address;
-    entries[this.used++] = unknownLanes;
-    entries[this.used++] = Number(hasUniformOffset);
-    this.objects.push(pattern.isKept ? pattern : { mask, offsets: offsets.slice(), lowest, highest });
+    const [entries, at] = [this.room(), this.used];
+    entries[at] = REQUEST;
+    entries[at + 1] = index;
+    entries[at + 2] = tally;
+    entries[at + 3] = address;
+    entries[at + 4] = unknownLanes;
+    entries[at + 5] = hasUniformOffset ? 1 : 0;
+    this.used = at + LONGEST_ENTRY;
+    this.objects[this.objectCount++] = pattern.isKept ? pattern : copyOf(pattern);
   }
 
   /** Events of the running warp, at an instruction of its current basic block. */
@@ -116,7 +117,7 @@ export class TraceLog {
   transfer({ index }: Instruction, event: Transfer): void {
     if (!this.isOn) return;
     this.add(TRANSFER, index);
-    this.objects.push(event);
+    this.objects[this.objectCount++] = event;
   }
 
   beginPeriod(): void {
@@ -193,10 +194,21 @@ export class TraceLog {
   }
 
   private add(kind: number, value: number): void {
-    if (this.used + LONGEST_ENTRY > this.entries.length) this.entries = grown(this.entries, 2 * this.used);
-    this.entries[this.used++] = kind;
-    this.entries[this.used++] = value;
+    const [entries, at] = [this.room(), this.used];
+    entries[at] = kind;
+    entries[at + 1] = value;
+    this.used = at + 2;
   }
+
+  /** The entries, with room for one more. */
+  private room(): Float64Array {
+    if (this.used + LONGEST_ENTRY > this.entries.length) this.entries = grown(this.entries, 2 * this.used);
+    return this.entries;
+  }
+}
+
+function copyOf({ mask, offsets, lowest, highest }: LanePattern): LanePattern {
+  return { mask, offsets: offsets.slice(), lowest, highest };
 }
 
 function packed({ spans, steps, requests, sharedLoads, events, repeats }: Stream): WarpTrace {

@@ -36,7 +36,9 @@ export class Warp extends Registers {
    */
   readonly uniformOffset: Int32Array;
   /** For each slot, the low bits that this amount is sure to have as 0: 10 of them if `n` is 1024. */
-  readonly knownZeros: Uint8Array;
+  readonly knownZeros: Int32Array;
+  /** Those three in one. */
+  readonly facts: Int32Array;
   /** For each slot, how its lanes lay when it was last an address, unless it was written since. */
   readonly patterns: (AddressPattern | undefined)[];
   readonly local = new Store(true);
@@ -64,10 +66,12 @@ export class Warp extends Registers {
     constants: Int32Array,
   ) {
     super(launch.registerPatterns, launched, constants);
-    this.unknown = new Int32Array(constants.length / LANES);
-    this.uniformOffset = new Int32Array(constants.length / LANES);
-    this.patterns = new Array<undefined>(constants.length / LANES).fill(undefined);
-    this.knownZeros = new Uint8Array(constants.length / LANES);
+    const slots = constants.length / LANES;
+    this.facts = new Int32Array(3 * slots);
+    this.unknown = this.facts.subarray(0, slots);
+    this.uniformOffset = this.facts.subarray(slots, 2 * slots);
+    this.knownZeros = this.facts.subarray(2 * slots);
+    this.patterns = new Array<undefined>(slots).fill(undefined);
   }
 
   /** Records that `lanes` were written, and that those in `unknownLanes` depend on data. */

@@ -39,7 +39,8 @@ export function endOf({ start, length, axes }: Region): number {
 export function repeated(region: Region, stride: number, count: number, gap: number): Region {
   if (stride === 0 || count === 1) return region;
   const start = region.start + Math.min(0, stride * (count - 1));
-  const axes = [...region.axes, { stride: Math.abs(stride), count }].sort((a, b) => a.stride - b.stride);
+  const axes = [...region.axes, { stride: Math.abs(stride), count }];
+  if (axes.length > 1) axes.sort((a, b) => a.stride - b.stride);
   const copies = simplified(start, region.length, axes, gap);
   return region.atMost ? { ...copies, atMost: [region.atMost[0] * count, region.atMost[1] * count] } : copies;
 }
@@ -119,21 +120,33 @@ export function spanOf(regions: readonly Region[]): [from: number, to: number] {
 }
 
 /** Joins runs that overlap or nearly touch, in place, and returns how many are left, in ascending order. */
-export function joinRuns(starts: Float64Array, ends: Float64Array, gap: number): number {
+export function joinRuns(
+  starts: Float64Array,
+  ends: Float64Array,
+  gap: number,
+  length = starts.length,
+): number {
   // Which end belongs to which start does not matter to the union, so the two can be sorted apart.
-  if (!ascends(starts)) starts.sort();
-  if (!ascends(ends)) ends.sort();
+  sort(starts, length);
+  sort(ends, length);
   let count = 0;
-  for (let i = 0; i < starts.length; i++) {
+  for (let i = 0; i < length; i++) {
     if (i === 0 || starts[i] - ends[count - 1] >= gap) starts[count++] = starts[i];
     ends[count - 1] = ends[i];
   }
   return count;
 }
 
-function ascends(numbers: Float64Array): boolean {
-  for (let i = 1; i < numbers.length; i++) if (numbers[i] < numbers[i - 1]) return false;
-  return true;
+/** They are mostly few, or nearly in order. The built-in sort takes over when an insertion sort has moved too many. */
+function sort(numbers: Float64Array, length: number): void {
+  for (let i = 1, moves = 8 * length; i < length; i++) {
+    const number = numbers[i];
+    if (number >= numbers[i - 1]) continue;
+    let at = i;
+    for (; at > 0 && numbers[at - 1] > number; at--) numbers[at] = numbers[at - 1];
+    numbers[at] = number;
+    if ((moves -= i - at) < 0) return void numbers.subarray(0, length).sort();
+  }
 }
 
 /** The union of runs, each repeated along `axes`. Three or more equal runs at equal steps become an axis. */
@@ -157,7 +170,7 @@ export function regionsOfJoined(
   const regions: Region[] = [];
   for (let first = 0; first < runs;) {
     const length = ends[first] - starts[first];
-    const stride = starts[first + 1] - starts[first];
+    const stride = first + 1 < runs ? starts[first + 1] - starts[first] : 0;
     let next = first + 1;
     while (next < runs && starts[next] - starts[next - 1] === stride && ends[next] - starts[next] === length)
       next++;

@@ -80,7 +80,8 @@ export class TouchedBytes {
   take(): Region[] {
     if (this.isEmpty) return [];
     this.isEmpty = true;
-    let regions = this.plain.take().concat(this.repeats.splice(0));
+    let regions = this.plain.take();
+    if (this.repeats.length > 0) regions = regions.concat(this.repeats.splice(0));
     for (const list of this.spaced) regions = regions.concat(list.take());
     if (this.spaced.length === MOST_SHAPES) this.spaced = [];
     return compacted(regions, this.gap);
@@ -128,11 +129,7 @@ class RunList {
     for (let i = 0; i < pass.open; i++) pass.close(i);
     pass.open = 0;
     const { starts, ends } = pass;
-    const runs = (pass.closed = joinRuns(
-      starts.subarray(0, pass.closed),
-      ends.subarray(0, pass.closed),
-      this.gap,
-    ));
+    const runs = (pass.closed = joinRuns(starts, ends, this.gap, pass.closed));
     const touchesNext = (i: number): boolean => Math.abs(stride) - (ends[i] - starts[i]) < this.gap;
     let copies = 0;
     for (let i = 0; i < runs; i++) copies += touchesNext(i) ? 1 : times;
@@ -150,7 +147,7 @@ class RunList {
     this.open = 0;
     this.flush();
     const { regions } = this;
-    if (regions.length > 0) this.regions = [];
+    this.regions = [];
     return regions;
   }
 
@@ -158,9 +155,9 @@ class RunList {
     const { starts, ends, closed, gap } = this;
     if (closed === 0) return;
     this.closed = 0;
-    const runs = joinRuns(starts.subarray(0, closed), ends.subarray(0, closed), gap);
+    const runs = joinRuns(starts, ends, gap, closed);
     const found = regionsOfJoined(starts, ends, runs, gap, this.axes);
-    const regions = this.regions.concat(found);
+    const regions = this.regions.length > 0 ? this.regions.concat(found) : found;
     this.regions =
       found.length > this.mostUnrelated && 3 * found.length > runs ? sketched(regions, gap) : regions;
   }

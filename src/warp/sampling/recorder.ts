@@ -26,6 +26,8 @@ export interface Stream {
   blocks: number;
 }
 
+const PARTS_PER_SLAB = 16;
+
 /** Records parts of a launch one by one, and adds them up with the weights that a sample gives them. */
 export class Recorder extends Ledger {
   private readonly blockCounter = this.reserve(1);
@@ -37,6 +39,8 @@ export class Recorder extends Ledger {
   >();
   private touched: Region[][] = [];
   private axesSampled = 0;
+  private slab = new Float64Array(0);
+  private slabUsed = 0;
 
   tally(site: Site): Tally {
     const tally = new Tally(this, site);
@@ -154,18 +158,23 @@ export class Recorder extends Ledger {
   private apart(body: () => void): Part {
     this.collect();
     const { counts, touched } = this;
-    this.counts = new Float64Array(counts.length);
+    this.counts = this.newCounts(counts.length);
     this.touched = [];
     body();
     this.collect();
-    const part = {
-      counts: this.counts,
-      touched: Array.from(this.touched, (regions = []) => compacted(regions, this.sector)),
-    };
+    const part: Part = { counts: this.counts, touched: [] };
+    for (const regions of this.touched) part.touched.push(regions ? compacted(regions, this.sector) : []);
     this.counts = counts;
     this.touched = touched;
     this.fitCounts();
     return part;
+  }
+
+  /** Allocating a buffer costs far more than a view of it. */
+  private newCounts(length: number): Float64Array {
+    if (this.slabUsed + length > this.slab.length)
+      [this.slab, this.slabUsed] = [new Float64Array(PARTS_PER_SLAB * length), 0];
+    return this.slab.subarray(this.slabUsed, (this.slabUsed += length));
   }
 
   add({ counts, touched }: Part, weight = 1): void {

@@ -102,7 +102,7 @@ export class Tally {
       this.touched?.add(memo.runs, address);
       if (pattern.mask & 1) this.worst.noteStart(warp, address);
     } else if (this.recorded?.complete) {
-      const request = memo.requests.get(address - this.base);
+      const request = memo.requests.get((address - this.base) | 0);
       if (!request) return this.learn(memo, address, warp, isSure);
       request.times++;
     }
@@ -318,7 +318,7 @@ export class Tally {
     if (counter instanceof SectorCounter) {
       memo.lines[place] = counter.lines;
       memo.runs ??= runsFrom(counter, address);
-    } else if (this.lastRecorded) memo.requests.set(address - this.base, this.lastRecorded);
+    } else if (this.lastRecorded) memo.requests.set((address - this.base) | 0, this.lastRecorded);
     return cost;
   }
 
