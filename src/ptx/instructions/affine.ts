@@ -1,5 +1,5 @@
 import { type AddressPattern, emptyPattern } from '../machine/patterns.js';
-import { IRREGULAR, LARGEST_OFFSET, type Slot } from '../machine/registers.js';
+import { IRREGULAR, type Slot } from '../machine/registers.js';
 import { ZERO } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
 import type { Warp } from '../machine/warp.js';
@@ -12,7 +12,7 @@ export interface Linear {
 }
 
 const NONE = emptyPattern();
-const OFFSETS = new Float64Array(LANES);
+const OFFSETS = new Int32Array(LANES);
 
 /** Works out the offsets of an instruction's result from those of its operands. They are mostly the same as last time. */
 export class Affine {
@@ -91,10 +91,14 @@ export class Affine {
     this.first = first;
     this.firstFactor = factor;
     this.second = second;
-    if (Math.abs(factor) > LARGEST_OFFSET) return (this.combined = IRREGULAR);
-    for (let i = 0; i < LANES; i++) OFFSETS[i] = first.offsets[i] * factor + second.offsets[i];
+    if (reachOf(first) * Math.abs(factor) + reachOf(second) >= 2 ** 31) return (this.combined = IRREGULAR);
+    for (let i = 0; i < LANES; i++) OFFSETS[i] = Math.imul(first.words[i], factor) + second.words[i];
     return (this.combined = warp.patternOf(OFFSETS));
   }
+}
+
+function reachOf({ lowest, highest }: AddressPattern): number {
+  return Math.max(-lowest, highest);
 }
 
 /** Whether the low word of a slot, whose offsets are known, wraps round in no lane. */

@@ -40,6 +40,16 @@ export const remainderSigned: Lanewise = (v, d, a, b, _c, _e, n) => {
   for (let i = 0; i < n; i++) v[d + i] = (v[a + i] % v[b + i]) | 0;
 };
 
+export const multiplyAddHigh: Lanewise = (v, d, a, b, c, _e, n) => {
+  for (let i = 0; i < n; i++)
+    v[d + i] = highWord((v[a + i] >>> 0) * (v[b + i] >>> 0), Math.imul(v[a + i], v[b + i])) + v[c + i];
+};
+
+export const multiplyAddHighSigned: Lanewise = (v, d, a, b, c, _e, n) => {
+  for (let i = 0; i < n; i++)
+    v[d + i] = highWord(v[a + i] * v[b + i], Math.imul(v[a + i], v[b + i])) + v[c + i];
+};
+
 export const and: Lanewise = (v, d, a, b, _c, _e, n) => {
   for (let i = 0; i < n; i++) v[d + i] = v[a + i] & v[b + i];
 };

@@ -62,8 +62,7 @@ export function wordFunction({ name, modifiers, types, type, bits }: Opcode): Wo
     case 'mul':
     case 'mad':
       if (bits < 32) return (a, b, c) => Math.floor((a * b) / 2 ** bits) + c;
-      if (signed) return (a, b, c) => fit(highWord(a * b, Math.imul(a, b)) + c);
-      return (a, b, c) => highWord((a >>> 0) * (b >>> 0), Math.imul(a, b)) + c;
+      return (a, b, c) => fit(highWord(a * b, Math.imul(a, b)) + c);
     case 'mul24':
     case 'mad24':
       return (a, b, c) => {

@@ -96,7 +96,10 @@ function dedicatedLoop({ name, modifiers, type, bits }: Opcode): [Lanewise, Prop
   const signed = isSigned(type);
   const is64 = bits > 32;
   if (is64 && name === 'mul' && modifiers.includes('hi')) return [loops.multiplyHigh64(signed), 'other'];
-  if (modifiers.includes('sat') || modifiers.includes('hi')) return undefined;
+  if (modifiers.includes('sat')) return undefined;
+  if (bits === 32 && (name === 'mul' || name === 'mad') && modifiers.includes('hi'))
+    return [signed ? loops.multiplyAddHighSigned : loops.multiplyAddHigh, 'other'];
+  if (modifiers.includes('hi')) return undefined;
   switch (name) {
     case 'min':
     case 'max':

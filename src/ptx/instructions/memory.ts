@@ -170,6 +170,10 @@ function loading({ type, bits, modifiers }: Operation, elements: Element[], cont
           missing = mask;
           continue;
         }
+        if (space === 'shared' && bytes === 4) {
+          missing |= (store as Store).gather(request.address + start, pattern.words, mask, values, row);
+          continue;
+        }
         for (let rest = mask; rest !== 0; rest &= rest - 1) {
           const lane = firstLane(rest);
           values[row + lane] = store.read(laneAddress(request, lane) + start, lane, bytes);
@@ -217,6 +221,17 @@ function storing(operation: Operation, context: Context): Handler {
             warp.values,
             slot.at + word * LANES,
             mask,
+            known,
+          );
+          continue;
+        }
+        if (space === 'shared' && bytes === 4) {
+          store.scatter(
+            address + offset + 4 * word,
+            pattern.words,
+            mask,
+            warp.values,
+            slot.at + word * LANES,
             known,
           );
           continue;

@@ -32,6 +32,20 @@ export class Patterns {
     for (let known; (known = this.byHash.get(hash)); hash++)
       if (matches(known, addresses, mask)) return known;
 
+    return this.add(hash, addresses, first, mask);
+  }
+
+  /** The same for offsets that fit a word, and that are 0 in lane 0 and in the idle lanes. */
+  ofWords(offsets: Int32Array, mask: number): AddressPattern {
+    let hash = mask;
+    for (let lane = 0; lane < LANES; lane++) hash = (Math.imul(hash, 0x01000193) + offsets[lane]) | 0;
+    hash >>= 2;
+    for (let known; (known = this.byHash.get(hash)); hash++)
+      if (known.mask === mask && fits(known, offsets, 0, 0, false)) return known;
+    return this.byHash.size < this.mostKept ? this.add(hash, offsets, 0, mask) : this.passing;
+  }
+
+  private add(hash: number, addresses: ArrayLike<number>, first: number, mask: number): AddressPattern {
     const pattern = this.byHash.size < this.mostKept ? emptyPattern(true) : this.passing;
     if (pattern.isKept) this.byHash.set(hash, pattern);
     pattern.mask = mask;

@@ -16,9 +16,7 @@ export interface Slot {
 /** In place of a pattern, for lanes that follow none worth keeping. */
 export const IRREGULAR: AddressPattern = { ...emptyPattern(), lowest: -Infinity, highest: Infinity };
 
-/** Offsets stay within this, so that they fit a word and doubles multiply them exactly. */
-export const LARGEST_OFFSET = 2 ** 31 - 1;
-const OFFSETS = new Float64Array(LANES);
+const OFFSETS = new Int32Array(LANES);
 
 /**
  * The values of a warp's registers. Most are affine: each lane holds that of lane 0, plus an offset that stays the same
@@ -47,7 +45,7 @@ export class Registers {
     this.values = constants.slice();
     this.offsets = new Array<undefined>(constants.length / LANES).fill(undefined);
     this.compact = new Uint8Array(constants.length / LANES);
-    this.uniform = table.of(OFFSETS.fill(0), launched);
+    this.uniform = table.ofWords(OFFSETS.fill(0), launched);
   }
 
   /** Records that lane 0 of a slot was written, and stands for all lanes. */
@@ -78,26 +76,23 @@ export class Registers {
   }
 
   /** The pattern of these offsets, or IRREGULAR. */
-  patternOf(offsets: Float64Array): AddressPattern {
-    for (let lane = 0; lane < LANES; lane++) if (Math.abs(offsets[lane]) > LARGEST_OFFSET) return IRREGULAR;
-    const pattern = this.table.of(offsets, this.launched);
+  patternOf(offsets: Int32Array): AddressPattern {
+    const pattern = this.table.ofWords(offsets, this.launched);
     return pattern.isKept ? pattern : IRREGULAR;
   }
 
   private findOffsets({ at, words }: Slot): AddressPattern {
-    const { values, launched } = this;
-    const isHighUniform = words < 2 || holdsOnly(values, at + LANES, launched, values[at + LANES]);
-    if (isHighUniform && holdsOnly(values, at, launched, values[at])) return this.uniform;
-    for (let lane = 0; lane < LANES; lane++) {
-      const low = values[at + lane];
-      if (((launched >>> lane) & 1) === 0) OFFSETS[lane] = 0;
-      else if (words < 2) OFFSETS[lane] = (low - values[at]) | 0;
-      else
-        OFFSETS[lane] =
-          ((values[at + LANES + lane] - values[at + LANES]) | 0) * 2 ** 32 +
-          ((low >>> 0) - (values[at] >>> 0));
+    const { values } = this;
+    const { active } = this.uniform;
+    const first = values[at];
+    let differs = 0;
+    for (let i = 0; i < LANES; i++) differs |= OFFSETS[i] = (values[at + i] - first) & active[i];
+    // With two words, the high ones must be what these offsets give.
+    for (let i = 1; words > 1 && i < LANES; i++) {
+      const carry = Math.floor(((first >>> 0) + OFFSETS[i]) / 2 ** 32);
+      if (((values[at + LANES] + carry) ^ values[at + LANES + i]) & active[i]) return IRREGULAR;
     }
-    return this.patternOf(OFFSETS);
+    return differs === 0 ? this.uniform : this.patternOf(OFFSETS);
   }
 
   private writeRows({ index, at }: Slot): void {

@@ -129,6 +129,45 @@ export class Store implements Readable {
     this.holdsKnown ||= (sure & lanes) !== 0;
   }
 
+  /**
+   * Reads a whole word for each of `lanes` into a row, at these offsets from an address. Returns the lanes where it is
+   * unknown. It is the same as `read` for each, for a memory that is not private.
+   */
+  gather(address: number, offsets: Int32Array, lanes: number, values: Int32Array, row: number): number {
+    const { words, known } = this;
+    let missing = 0;
+    for (let i = 0; i < LANES; i++) {
+      if (((lanes >>> i) & 1) === 0) continue;
+      const byte = (address + offsets[i]) | 0;
+      const at = byte >> 2;
+      const isPlain = (byte & 3) === 0 && at >= 0 && at < known.length && known[at] !== LAZY;
+      values[row + i] = isPlain ? words[at] : this.read(byte, i, 4);
+      if (isPlain ? known[at] !== WHOLE_WORD : !this.wasKnown) missing |= 1 << i;
+    }
+    return missing;
+  }
+
+  /** The same for `write`. `sure` are the lanes whose value is known. */
+  scatter(
+    address: number,
+    offsets: Int32Array,
+    lanes: number,
+    values: Int32Array,
+    row: number,
+    sure: number,
+  ): void {
+    for (let i = 0; i < LANES; i++) {
+      if (((lanes >>> i) & 1) === 0) continue;
+      const byte = (address + offsets[i]) | 0;
+      if (byte & 3 || byte < 0 || byte >= MOST_BYTES) continue;
+      if (byte >> 2 >= this.words.length) this.grow(byte >> 2);
+      this.words[byte >> 2] = values[row + i];
+      this.known[byte >> 2] = WHOLE_WORD & -((sure >>> i) & 1);
+    }
+    this.holdsKnown ||= (sure & lanes) !== 0;
+    this.version++;
+  }
+
   /** Nothing if any of the bytes is unknown. */
   readInteger(address: number, bytes: number): bigint | undefined {
     let value = 0n;

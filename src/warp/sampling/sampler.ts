@@ -31,6 +31,7 @@ const MOST_PROBES = 24;
 const ROOMY = 16;
 /** What a guard or two leave in a window. */
 const MOST_BENDS = 6;
+const MANY_BENDS = 64;
 const BENDS_OF_A_GUARD = 4;
 const HALVINGS_PER_CHECK = 6;
 
@@ -92,6 +93,8 @@ export function chooseIndices(
   const explained =
     period !== undefined ||
     (early !== undefined && bendsIn(countsAt, anchor, window, size) <= MOST_BENDS * size);
+  // Bisection would only find again, at great cost, what the window has shown.
+  if (!explained && bendsIn(countsAt, anchor, window, size) > MANY_BENDS) onIrregular?.();
   const affordable = limit >= ROOMY && extent <= 2 * limit;
   const weights =
     (explained || !affordable) &&
@@ -150,6 +153,8 @@ interface Point {
   /** In periods. */
   at: number;
   counts: Counts;
+  /** Whether a break may hide between it and the next. Nothing until that is asked. */
+  isOpen: boolean | undefined;
 }
 
 function interpolated(
@@ -161,7 +166,11 @@ function interpolated(
   onIrregular?: () => void,
 ): Weights | undefined {
   const last = Math.floor(extent / period) - 1;
-  const pointAt = (at: number): Point => ({ at, counts: totalOf(countsAt, at * period, period) });
+  const pointAt = (at: number): Point => ({
+    at,
+    counts: totalOf(countsAt, at * period, period),
+    isOpen: undefined,
+  });
   const starts = new Set(known.map((index) => Math.min(last, Math.floor(index / period))));
   const points = [...starts].sort((a, b) => a - b).map(pointAt);
 
@@ -181,6 +190,7 @@ function interpolated(
     const at = open.length > 0 ? halfway : from + 1 + Math.floor(noise(last, checks++) * (to - from - 1));
     if (open.length > 0) halvings++;
     points.splice(gap + 1, 0, pointAt(at));
+    for (const point of points.slice(Math.max(0, gap - 1), gap + 3)) point.isOpen = undefined;
   }
 
   const bends = points.filter(({ at }, i) => at > 2 && at < last - 2 && !isStraightAt(points, i));
@@ -201,15 +211,21 @@ function interpolated(
 function openGaps(points: Point[]): number[] {
   const open: number[] = [];
   for (let i = 0; i + 1 < points.length; i++) {
-    if (points[i + 1].at - points[i].at === 1 || sameCounts(points[i].counts, points[i + 1].counts)) continue;
-    if (!isStraightAt(points, i) && !isStraightAt(points, i + 1)) open.push(i);
+    const [point, next] = [points[i], points[i + 1]];
+    point.isOpen ??=
+      next.at - point.at > 1 &&
+      !sameCounts(point.counts, next.counts) &&
+      !isStraightAt(points, i) &&
+      !isStraightAt(points, i + 1);
+    if (point.isOpen) open.push(i);
   }
   return open;
 }
 
 function isStraightAt(points: Point[], i: number): boolean {
+  if (i === 0 || i === points.length - 1) return false;
   const [a, b, c] = [points[i - 1], points[i], points[i + 1]];
-  return a && c && sameSlope(a.counts, b.counts, b.at - a.at, b.counts, c.counts, c.at - b.at);
+  return sameSlope(a.counts, b.counts, b.at - a.at, b.counts, c.counts, c.at - b.at);
 }
 
 function widestGap(points: Point[]): number | undefined {
