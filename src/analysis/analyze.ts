@@ -6,7 +6,7 @@ import { analyzeBatch, type BatchOptions } from './batch.js';
 import { type Report, REPORT_VERSION, SECTIONS } from './result.js';
 import { refuseUnsupported } from './unsupported.js';
 
-export type AnalysisOptions = BatchOptions;
+export type AnalysisOptions = Omit<BatchOptions, 'beforeManyLaunches'>;
 
 /** Analyzes the kernels of descriptors, compiler or profiler output, folders and globs. */
 export function analyze(

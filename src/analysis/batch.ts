@@ -20,12 +20,16 @@ export interface BatchOptions extends JobOptions {
   /** The most threads to use, this one included. Results do not depend on it. */
   threads?: number;
   resultCache?: ResultCache;
+  /** Called before a batch that samples the launches of many different modules. */
+  beforeManyLaunches?: () => void;
   /** The result of a job that fails. Without it, the batch fails. */
   recover?: (job: Job, problem: Problem) => Result;
 }
 
 /** A worker takes about this long to start and warm up, so a shorter batch gains nothing from one. */
 const WORTH_A_WORKER_MS = 800;
+/** So many modules take long enough for one, without a look at the clock. */
+const MANY_MODULES = 32;
 /** Each holds its own decoded code and traces. */
 const MOST_THREADS = 8;
 
@@ -46,9 +50,24 @@ export function analyzeBatch(
   const open = [...groupBy(unanswered, (index) => jobs[index].kernel.origin?.ptx ?? index).values()].flat();
 
   const problems: Problem[] = [];
-  const own = { executor: new Executor(), occupancies: new Occupancies(), ...options };
+  // The bar of a batch counts its jobs, and not their blocks too.
+  const ofJob = open.length > 1 ? { progress: undefined } : {};
+  const own = { executor: new Executor(), occupancies: new Occupancies(), ...options, ...ofJob };
+  const share = (rest: number[]): Pool | undefined => {
+    if (!threads) return undefined;
+    const workers = Math.min(options.threads ?? Math.min(threads.cores(), MOST_THREADS), rest.length) - 1;
+    return new Pool(
+      threads,
+      workers,
+      packer.pack(new Map(workers > 0 ? rest.map((each) => [each, jobs[each]]) : [])),
+    );
+  };
+  const launches = open.map((index) => jobs[index]).filter((job) => packer.executes(job));
+  const isLong = new Set(launches.map(({ kernel }) => kernel.origin?.ptx)).size >= MANY_MODULES;
+  if (isLong && !options.exact) options.beforeManyLaunches?.();
+
   const start = Date.now();
-  let pool: Pool | undefined;
+  let pool = isLong ? share(open) : undefined;
   try {
     open.forEach((index, done) => {
       progress?.(open.length > 1 ? 'Analyzing kernels' : 'Analyzing', done, open.length);
@@ -58,12 +77,9 @@ export function analyzeBatch(
       results[index] = result ?? options.recover?.(jobs[index], problems.splice(0)[0]);
 
       const [elapsed, left] = [Date.now() - start, open.length - done - 1];
-      if (pool || !threads || left < 2 || (elapsed * left) / (done + 1) < WORTH_A_WORKER_MS) return;
+      if (pool || left < 2 || (elapsed * left) / (done + 1) < WORTH_A_WORKER_MS) return;
       // The first job also pays for loading and compiling the analysis itself.
-      if (elapsed < WORTH_A_WORKER_MS / 4) return;
-      const workers = Math.min(options.threads ?? Math.min(threads.cores(), MOST_THREADS), left) - 1;
-      const rest = workers > 0 ? open.slice(done + 1) : [];
-      pool = new Pool(threads, workers, packer.pack(new Map(rest.map((each) => [each, jobs[each]]))));
+      if (elapsed >= WORTH_A_WORKER_MS / 4) pool = share(open.slice(done + 1));
     });
   } finally {
     pool?.stop();

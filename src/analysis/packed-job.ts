@@ -72,14 +72,14 @@ export class JobPacker {
   }
 
   /** Only a launch of PTX takes long enough to be worth packing. */
+  executes({ kernel: { grid, block, accesses, origin } }: Job): boolean {
+    const isAsked = this.options.sections?.some((section) => section !== 'occupancy' && section !== 'waves');
+    return Boolean(isAsked && grid && block && !accesses && origin?.ptx);
+  }
+
   private packs(job: Job): boolean {
-    const { grid, block, accesses, origin } = job.kernel;
-    const executes = this.options.sections?.some((section) => section !== 'occupancy' && section !== 'waves');
     const none = (): undefined => undefined;
-    return (
-      Boolean(executes && grid && block && !accesses && origin?.ptx) &&
-      isPlain({ ...replaced(job, none, none), gpu: 0 })
-    );
+    return this.executes(job) && isPlain({ ...replaced(job, none, none), gpu: 0 });
   }
 }
 
