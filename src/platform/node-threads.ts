@@ -2,7 +2,7 @@ import { os, workerThreads } from './libraries.cjs';
 import type { Threads } from './platform.js';
 
 /** V8 lets a small heap grow less between collections. A launch that needs more is left to the caller. */
-const HEAP = { maxOldGenerationSizeMb: 256, maxYoungGenerationSizeMb: 24 };
+const HEAP = { maxOldGenerationSizeMb: 256, maxYoungGenerationSizeMb: 48 };
 
 /** `entry` is the bundle of src/worker.ts. */
 export function nodeThreads(entry: URL | string): Threads {
