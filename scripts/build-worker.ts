@@ -4,7 +4,7 @@ import { build, type Plugin } from 'esbuild';
 export async function buildWorker(outfile: string, plugins: Plugin[] = []): Promise<void> {
   await build({
     plugins,
-    entryPoints: ['src/worker.ts'],
+    entryPoints: ['./src/worker.ts'],
     outfile,
     bundle: true,
     platform: 'node',
@@ -14,7 +14,7 @@ export async function buildWorker(outfile: string, plugins: Plugin[] = []): Prom
     minifyWhitespace: true,
     lineLimit: 200,
     logLevel: 'warning',
-    banner: { js: 'const importUrl = require("node:url").pathToFileURL(__filename).href;' },
+    banner: { js: '"use strict"; const importUrl = require("node:url").pathToFileURL(__filename).href;' },
     define: { 'import.meta.url': 'importUrl' },
   });
 }

@@ -9,7 +9,7 @@ import { platform } from '../src/platform/index.js';
 import { buildCore } from './build-core.js';
 import buildSpecs from './build-specs.js';
 import { buildWorker } from './build-worker.js';
-import { indexedArrays } from './indexed-arrays.js';
+import { rewriting } from './rewrites/plugin.js';
 
 const require = createRequire(import.meta.url);
 const define = { SOURCE_DIGEST: JSON.stringify(sourceDigest()) };
@@ -18,12 +18,12 @@ const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'wa
 for (const folder of ['cli', 'core', 'library', 'types', 'worker'])
   rmSync(`dist/${folder}`, { recursive: true, force: true });
 buildSpecs();
-const arrays = indexedArrays(sourceFiles().map((file) => resolve('src', file)));
+const rewrites = rewriting(sourceFiles().map((file) => resolve('src', file)));
 
 // The bundle is one function expression, which bin/gpuperf.cjs compiles with the code cache and calls.
 const { metafile } = await build({
   ...common,
-  entryPoints: ['src/cli/main.ts'],
+  entryPoints: ['./src/cli/main.ts'],
   outfile: 'dist/cli/main.cjs',
   format: 'cjs',
   minifySyntax: true,
@@ -31,13 +31,12 @@ const { metafile } = await build({
   minifyWhitespace: true,
   lineLimit: 200,
   banner: {
-    js: '(function (require, __filename) { const importUrl = require("node:url").pathToFileURL(__filename).href;',
+    js: '(function (require, __filename) { "use strict"; const module = {}; const importUrl = require("node:url").pathToFileURL(__filename).href;',
   },
   footer: { js: '})' },
-  define: { ...define, 'import.meta.url': 'importUrl' },
   metafile: true,
   plugins: [
-    arrays,
+    rewrites,
     {
       // Commander needs it only for subcommands that are programs of their own, and it takes milliseconds to load.
       name: 'commander without child_process',
@@ -69,7 +68,7 @@ await build({
     js: `import { createRequire as requireFor } from 'node:module';\nconst require = requireFor(import.meta.url);`,
   },
 });
-await buildWorker('dist/worker/index.cjs', [arrays]);
+await buildWorker('dist/worker/index.cjs', [rewrites]);
 writeFileSync('dist/core/LICENSES.txt', licences(await buildCore('dist/core/index.js')));
 execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '-p', 'tsconfig.types.json'], {
   stdio: 'inherit',

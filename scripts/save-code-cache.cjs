@@ -2,7 +2,6 @@
 // rejects the caches and compiles as usual.
 const { readFileSync, writeFileSync } = require('node:fs');
 const { resolve } = require('node:path');
-const { setImmediate } = require('node:timers/promises');
 const { Script } = require('node:vm');
 
 /** Each cache holds those before it. Loading one takes time too, so commands that run no PTX get the small one. */
@@ -17,7 +16,7 @@ const CACHES = {
   large: ['analyze examples/ptx/launches.yaml --json'],
 };
 
-async function save() {
+function save() {
   const filename = resolve('dist/cli/main.cjs');
   const script = new Script(readFileSync(filename, 'latin1'), { filename });
   const main = script.runInThisContext();
@@ -27,11 +26,10 @@ async function save() {
       process.argv = [process.execPath, 'gpuperf', ...command.split(' ')];
       process.exitCode = undefined;
       main(require, filename);
-      await setImmediate();
       if (process.exitCode !== 0) throw new Error(`the bundle fails on: gpuperf ${command}`);
     }
     writeFileSync(`${filename}.${name}.cache`, script.createCachedData());
   }
 }
 
-void save();
+save();

@@ -6,3 +6,4 @@ exports.msgpack = () => require('@msgpack/msgpack');
 exports.fflate = () => require('fflate');
 exports.lz4 = () => require('lz4js');
 exports.zstd = () => require('fzstd');
+exports.crc32 = () => require('crc-32');

@@ -1,12 +1,10 @@
 import { type Command, Option } from 'commander';
 import type { InputOptions, LoadOptions } from '../inputs/options.js';
-import type { SimpleField } from '../kernel/kernel-schema.js';
-import { flagFields } from '../kernel/overrides.js';
+import { SIMPLE_FIELDS, type SimpleField } from '../kernel/kernel-schema.js';
 import type { Kernel } from '../kernel/kernel.js';
 import type { BatchOptions } from '../analysis/batch.js';
 import { fail } from '../base/errors.js';
 import { kebabCase, quote } from '../base/format.js';
-import { descriptionOf } from '../schema/schema.js';
 import { batchOptions } from './batch-options.js';
 import { shellWords } from './shell-words.js';
 import type { OutputFlags, Terminal } from './terminal.js';
@@ -49,10 +47,9 @@ export function withKernelFlags(command: Command, shown: readonly SimpleField[])
     .option('--allow <folder>', 'let files of the project name and quote those in this folder', repeated)
     .addOption(new Option('--exact', 'simulate every block, not a sample').hideHelp(!shown.includes('args')))
     .option('--json', 'print JSON');
-  const all = Object.entries(flagFields.value) as [SimpleField, (typeof flagFields.value)[SimpleField]][];
-  for (const [field, schema] of all) {
+  for (const field of Object.keys(SIMPLE_FIELDS) as SimpleField[]) {
     const flag = `--${kebabCase(field)}${SWITCHES.includes(field) ? '' : ' <value>'}`;
-    const option = new Option(flag, descriptionOf(schema)).hideHelp(!shown.includes(field));
+    const option = new Option(flag, SIMPLE_FIELDS[field][0]).hideHelp(!shown.includes(field));
     command.addOption(
       option.helpGroup('Kernel (every simple field of a descriptor is a flag, and wins over a file):'),
     );
@@ -66,7 +63,7 @@ export function inputOptions(
   terminal: Terminal,
   more: InputOptions['fields'] = {},
 ): LoadOptions & BatchOptions {
-  const simple = Object.keys(flagFields.value).map((field) => [field, flags[field as SimpleField]]);
+  const simple = Object.keys(SIMPLE_FIELDS).map((field) => [field, flags[field as SimpleField]]);
   return {
     gpu: flags.gpu,
     kernel: flags.kernel,

@@ -1,9 +1,9 @@
-import { fstatSync, readSync, writeSync } from 'node:fs';
+import { fstatSync, readSync, statSync, writeSync } from 'node:fs';
 import { fail } from '../base/errors.js';
 import { causeOf } from '../io/cause.js';
 import { formatSize } from '../base/format.js';
 import { LIMITS } from '../base/limits.js';
-import type { CommandSpec } from './command.js';
+import { COMMANDS } from './commands/index.js';
 import type { Stream } from './io.js';
 import { runWith } from './program.js';
 
@@ -65,28 +65,15 @@ function streamOf(descriptor: number, own: () => Stream): Stream {
 function isRedirected(descriptor: number): boolean {
   try {
     const stats = fstatSync(descriptor);
-    return stats.isFile() || stats.isFIFO() || stats.isSocket();
+    return stats.isFile() || stats.isFIFO() || stats.isSocket() || stats.rdev === statSync('/dev/null').rdev;
   } catch {
     return false;
   }
 }
 
-/** A command lives in the file of its name. Loading the others would take longer than most commands do. */
-async function commandsFor(name = ''): Promise<readonly CommandSpec[]> {
-  try {
-    if (/^(?!index$)[a-z]+$/.test(name)) return Object.values(await import(`./commands/${name}.ts`));
-  } catch {
-    // Help, and the message for an unknown command, list them all.
-  }
-  return (await import('./commands/index.js')).COMMANDS;
-}
-
-const args = process.argv.slice(2);
-void commandsFor(args[0]).then((commands) => {
-  process.exitCode = runWith(commands, args, {
-    stdout: streamOf(1, () => process.stdout),
-    stderr: streamOf(2, () => process.stderr),
-    stdin: readStdin,
-    env: process.env,
-  });
+process.exitCode = runWith(COMMANDS, process.argv.slice(2), {
+  stdout: streamOf(1, () => process.stdout),
+  stderr: streamOf(2, () => process.stderr),
+  stdin: readStdin,
+  env: process.env,
 });

@@ -53,7 +53,9 @@ function programFor(commands: readonly CommandSpec[], args: readonly string[], t
       getOutHelpWidth: () => Math.min(100, columnsOf(stdout)),
     })
     .addHelpText('after', exampleText(commands[0].examples.slice(-1)));
-  for (const { name, summary, examples, define } of commands) {
+  // Help, and the message for an unknown command, list them all.
+  const named = commands.filter(({ name }) => name === args[0]);
+  for (const { name, summary, examples, define } of named.length > 0 ? named : commands) {
     const command = program.command(name).description(summary).addHelpText('after', exampleText(examples));
     if (args.includes(name)) define(command, terminal);
   }

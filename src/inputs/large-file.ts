@@ -1,9 +1,8 @@
 /** Profiles can be far larger than memory. They are recognised by their start, and then read piece by piece. */
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import CRC32 from 'crc-32';
 import { collecting, fail } from '../base/errors.js';
 import { formatSize, quote } from '../base/format.js';
-import { fflate } from '../base/libraries.cjs';
+import { crc32, fflate } from '../base/libraries.cjs';
 import { LIMITS } from '../base/limits.js';
 import { failAsCorruptGzip, isGzipped } from '../importers/gzip.js';
 import { type Piece, type Source, sourceOf } from '../importers/importer.js';
@@ -96,7 +95,7 @@ function* gunzipped(packed: Iterable<Piece>): Generator<Piece> {
   const ready: Uint8Array[] = [];
   let [checksum, ending] = [0, Buffer.alloc(0)];
   const stream = new (fflate().Gunzip)((bytes) => {
-    checksum = CRC32.buf(bytes, checksum);
+    checksum = crc32().buf(bytes, checksum);
     ready.push(bytes);
   });
   stream.onmember = () => (checksum = 0);

@@ -116,13 +116,13 @@ export class Project {
     const holdsReal = (real: string): boolean =>
       this.inputs.has(real) ||
       roots.some((root) => isWithin(root, real) && !GIT_FOLDER.test(real.slice(root.length)));
-    const require = (path: string): void => {
+    const requireInReach = (path: string): void => {
       const real = realPath(path);
       if (!holdsReal(real)) throw new InputError(outOfReach(path));
       this.inputs.add(real);
     };
     const read = (path: string): Uint8Array => {
-      require(path);
+      requireInReach(path);
       return readFile(path);
     };
     const holds = (path: string): boolean => holdsReal(realPath(path));
@@ -130,7 +130,7 @@ export class Project {
       holds(path) || (!this.isSealed && !GIT_FOLDER.test(realPath(path)));
     const parsed = <T>(path: string, parse: () => T): T => {
       if (holds(path) || !mayOpen(path)) {
-        require(path);
+        requireInReach(path);
         return parse();
       }
       if (!kindOf(path))
@@ -140,7 +140,7 @@ export class Project {
       if (value === undefined) throw new InputError(withheld(path));
       return value;
     };
-    return { holds, require, read, mayOpen, parsed };
+    return { holds, require: requireInReach, read, mayOpen, parsed };
   }
 
   private isReachedFromInside(path: string): boolean {

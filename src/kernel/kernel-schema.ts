@@ -45,64 +45,69 @@ export type SimpleField = Exclude<keyof Kernel, StructuredField | 'params' | 'or
 /** Far more than any GPU allows. A figure between the GPU's limit and this one is a launch that fails. */
 const MOST_REGISTERS = 4096;
 
-export function simpleFields(): Fields<SimpleField> {
-  const traffic = quantity(DIMENSIONS.bytes);
-  const registers = count(0, MOST_REGISTERS);
-  return {
-    name: described("the kernel's name", text()),
-    symbol: described('its mangled name', text()),
-    arch: described('the architecture that it was compiled for', text()),
-    variant: described('what tells it from kernels with the same name', text()),
-    block: described('threads per block: 256 or 32x8', dims(2 ** 16)),
-    grid: described('blocks in the launch: 4096 or 256x256', dims(2 ** 40)),
-    cluster: described('blocks per cluster', dims(2 ** 16)),
-    maxThreads: described('the most threads that __launch_bounds__ allows', count(1, 2 ** 16)),
-    blocksPerSm: described('resident blocks per SM, in place of the computed ones', count(1, 1024)),
-    registers: described('registers per thread; on AMD, the VGPRs', registers),
-    agprs: described("AMD's accumulation registers per thread", registers),
-    sgprs: described("AMD's scalar registers per wave", registers),
-    smem: described('static shared memory per block: 4KiB', size()),
-    smemIsStatic: described('never take smem above the static limit for dynamic', boolean()),
-    dynamicSmem: described('dynamic shared memory per block', size()),
-    barriers: described('named barriers per block', count(0, 1024)),
-    carveout: described(
-      'the preferred share of the shared memory: 50%',
-      quantity(DIMENSIONS.percentage, { min: -1, max: 100, whole: true }),
-    ),
-    tmemColumns: described('columns of tensor memory per block', count(0, 2 ** 16)),
-    stack: described('the stack frame per thread', size()),
-    spillStores: described('bytes of spill stores', size()),
-    spillLoads: described('bytes of spill loads', size()),
-    vgprSpills: described("AMD's spilled vector registers", count()),
-    sgprSpills: described("AMD's spilled scalar registers", count()),
-    ...workFields(),
-    bytes: described('device-memory traffic of the launch: 12GB', traffic),
-    l2Bytes: described('its traffic to and from L2', traffic),
-    sharedBytes: described('its traffic to and from shared memory', traffic),
-    transferBytes: described('bytes that cross a link for it, one way', traffic),
-    bytesInFlight: described(
-      'bytes that each thread has in flight',
-      quantity(DIMENSIONS.size, { positive: true, max: 2 ** 20 }),
-    ),
-    cache: described('warm, as in a benchmark loop, or cold', choice(['warm', 'cold'])),
-    measured: described('the measured time of a launch: 334us', positive(DIMENSIONS.seconds)),
-    launches: described('how often it is launched', count(1)),
-    args: described('its arguments, for executing PTX: ptr,ptr,8192', argumentsSchema()),
-  };
-}
+const traffic = (): Schema<number> => quantity(DIMENSIONS.bytes);
+const registers = (): Schema<number> => count(0, MOST_REGISTERS);
 
-function workFields(): Fields<keyof Work> {
-  return {
-    flops: described('operations in the launch: 2e9', quantity(DIMENSIONS.flops)),
-    dtype: described('their data type, from fp64 to fp4', dtype()),
-    unit: described('the unit that runs them: vector or tensor', choice(UNITS, { matrix: 'tensor' })),
-    sparse: described('use the peak for 2:4 sparsity', boolean()),
-    accumulate: described('the accumulator of tensor products: fp32 or fp16', choice(['fp32', 'fp16'])),
-  };
+/** A schema is built only when it is needed, since all of them take milliseconds. */
+export const SIMPLE_FIELDS: { [F in SimpleField]: [description: string, schema: () => Fields<F>[F]] } = {
+  name: ["the kernel's name", () => text()],
+  symbol: ['its mangled name', () => text()],
+  arch: ['the architecture that it was compiled for', () => text()],
+  variant: ['what tells it from kernels with the same name', () => text()],
+  block: ['threads per block: 256 or 32x8', () => dims(2 ** 16)],
+  grid: ['blocks in the launch: 4096 or 256x256', () => dims(2 ** 40)],
+  cluster: ['blocks per cluster', () => dims(2 ** 16)],
+  maxThreads: ['the most threads that __launch_bounds__ allows', () => count(1, 2 ** 16)],
+  blocksPerSm: ['resident blocks per SM, in place of the computed ones', () => count(1, 1024)],
+  registers: ['registers per thread; on AMD, the VGPRs', registers],
+  agprs: ["AMD's accumulation registers per thread", registers],
+  sgprs: ["AMD's scalar registers per wave", registers],
+  smem: ['static shared memory per block: 4KiB', () => size()],
+  smemIsStatic: ['never take smem above the static limit for dynamic', () => boolean()],
+  dynamicSmem: ['dynamic shared memory per block', () => size()],
+  barriers: ['named barriers per block', () => count(0, 1024)],
+  carveout: [
+    'the preferred share of the shared memory: 50%',
+    () => quantity(DIMENSIONS.percentage, { min: -1, max: 100, whole: true }),
+  ],
+  tmemColumns: ['columns of tensor memory per block', () => count(0, 2 ** 16)],
+  stack: ['the stack frame per thread', () => size()],
+  spillStores: ['bytes of spill stores', () => size()],
+  spillLoads: ['bytes of spill loads', () => size()],
+  vgprSpills: ["AMD's spilled vector registers", () => count()],
+  sgprSpills: ["AMD's spilled scalar registers", () => count()],
+  flops: ['operations in the launch: 2e9', () => quantity(DIMENSIONS.flops)],
+  dtype: ['their data type, from fp64 to fp4', () => dtype()],
+  unit: ['the unit that runs them: vector or tensor', () => choice(UNITS, { matrix: 'tensor' })],
+  sparse: ['use the peak for 2:4 sparsity', () => boolean()],
+  accumulate: ['the accumulator of tensor products: fp32 or fp16', () => choice(['fp32', 'fp16'])],
+  bytes: ['device-memory traffic of the launch: 12GB', traffic],
+  l2Bytes: ['its traffic to and from L2', traffic],
+  sharedBytes: ['its traffic to and from shared memory', traffic],
+  transferBytes: ['bytes that cross a link for it, one way', traffic],
+  bytesInFlight: [
+    'bytes that each thread has in flight',
+    () => quantity(DIMENSIONS.size, { positive: true, max: 2 ** 20 }),
+  ],
+  cache: ['warm, as in a benchmark loop, or cold', () => choice(['warm', 'cold'])],
+  measured: ['the measured time of a launch: 334us', () => positive(DIMENSIONS.seconds)],
+  launches: ['how often it is launched', () => count(1)],
+  args: ['its arguments, for executing PTX: ptr,ptr,8192', () => argumentsSchema()],
+};
+
+export function simpleFields<K extends SimpleField>(names = Object.keys(SIMPLE_FIELDS) as K[]): Fields<K> {
+  const fields = names.map((name) => [name, described(SIMPLE_FIELDS[name][0], SIMPLE_FIELDS[name][1]())]);
+  return Object.fromEntries(fields) as Fields<K>;
 }
 
 function workSchema(): Schema<Work> {
-  const { flops, dtype, unit, sparse, accumulate } = workFields();
+  const { flops, dtype, unit, sparse, accumulate } = simpleFields([
+    'flops',
+    'dtype',
+    'unit',
+    'sparse',
+    'accumulate',
+  ]);
   return z.strictObject({
     flops,
     dtype,

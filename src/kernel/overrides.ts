@@ -2,7 +2,7 @@ import { kebabCase } from '../base/format.js';
 import { Lazy } from '../base/lazy.js';
 import { defined } from '../base/records.js';
 import { optionalFields, type Schema, validate } from '../schema/schema.js';
-import { simpleFields, structuredFields } from './kernel-schema.js';
+import { SIMPLE_FIELDS, type SimpleField, simpleFields, structuredFields } from './kernel-schema.js';
 import type { Kernel } from './kernel.js';
 
 /** Descriptor fields as a user writes them: `{ block: '32x8', smem: '4 KiB' }`. */
@@ -23,16 +23,15 @@ type Written<T> =
         : T | number)
   | null;
 
-export const flagFields = new Lazy(simpleFields);
-const onlySimple = new Lazy(() => optionalFields(flagFields.value));
-const allFields = new Lazy(() => optionalFields({ ...flagFields.value, ...structuredFields() }));
+const allFields = new Lazy(() => optionalFields({ ...simpleFields(), ...structuredFields() }));
 
 /** Evaluates fields that were given as flags. Problems name the flag. */
 export function readFlags(fields: WrittenFields, params: Kernel['params']): Partial<Kernel> {
   const given = defined(fields);
-  // Most commands give simple fields alone, and the schemas of the others take milliseconds to build.
-  const isSimple = Object.keys(given).every((key) => Object.hasOwn(flagFields.value, key));
-  const schema: Schema<Partial<Kernel>> = isSimple ? onlySimple.value : allFields.value;
+  // Most commands give a few simple fields, and the schemas of the others take milliseconds to build.
+  const simple = (Object.keys(SIMPLE_FIELDS) as SimpleField[]).filter((name) => name in given);
+  const schema: Schema<Partial<Kernel>> =
+    simple.length === Object.keys(given).length ? optionalFields(simpleFields(simple)) : allFields.value;
   const nameOf = (path: readonly (string | number)[]): string => {
     const nested = path[0] === 'budget' ? 1 : path[0] === 'accesses' ? 2 : 0;
     return `--${kebabCase(String(path[nested] ?? path[0]))}`;

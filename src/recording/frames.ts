@@ -9,8 +9,8 @@
  * A write with `"sameAs": I` and no data has the data of an earlier write: of those with data, the one at index I.
  * A CRC of 0 is not checked. Frames are only ever appended, so a writer that dies leaves all that came before.
  */
-import CRC32 from 'crc-32';
 import { fail } from '../base/errors.js';
+import { crc32 } from '../base/libraries.cjs';
 import { formatCount, formatSize } from '../base/format.js';
 import { LIMITS } from '../base/limits.js';
 
@@ -124,5 +124,5 @@ function checked(bytes: Uint8Array, crc: number, offset: number): Uint8Array {
 }
 
 function crcOf(bytes: Uint8Array): number {
-  return CRC32.buf(bytes) >>> 0;
+  return crc32().buf(bytes) >>> 0;
 }

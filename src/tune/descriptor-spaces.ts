@@ -3,7 +3,7 @@ import { kebabCase } from '../base/format.js';
 import { groupBy, unique } from '../base/records.js';
 import { type Job, loadJobs } from '../inputs/jobs.js';
 import type { Input, LoadOptions } from '../inputs/options.js';
-import { simpleFields } from '../kernel/kernel-schema.js';
+import { SIMPLE_FIELDS } from '../kernel/kernel-schema.js';
 import { type Axis, configOf, productOf, refuseTooMany, shellWord } from './product.js';
 import type { UnrankedSpace } from '../analysis/tuning/space.js';
 
@@ -78,7 +78,7 @@ function fieldsAmong(
   inputs: readonly Input[],
   options: LoadOptions,
 ): string[] {
-  const names = Object.keys(combination).filter((name) => Object.hasOwn(simpleFields(), name));
+  const names = Object.keys(combination).filter((name) => Object.hasOwn(SIMPLE_FIELDS, name));
   if (names.length === 0) return [];
   const set = Object.fromEntries(Object.entries(combination).filter(([name]) => !names.includes(name)));
   const without = collecting([], () => loadJobs(inputs, { ...options, set, warn: undefined }));

@@ -1,45 +1,20 @@
 /**
- * Makes a bundle read arrays by index where the source iterates over them.
+ * Makes code read arrays by index where the source iterates over them.
  *
  *     for (const x of xs) use(x);    for (let i = 0, a = xs; i < a.length; i++) { const x = a[i]; use(x); }
  *     const [a, b] = [p, q];         const a = p, b = q;
  *     const [a, , b] = xs;           const { 0: a, 2: b } = xs;
+ *     xs.flatMap(f)                  flatMapped(xs, f)
  *
  * The iterator protocol takes several times the bytecode. That is slow until V8 has optimized it, and slow to optimize,
  * and a command spends most of its time in those two states. Only what the type checker knows to be an array is changed.
  */
-import { resolve } from 'node:path';
-import type { Plugin } from 'esbuild';
 import ts from 'typescript';
 
 const { factory } = ts;
 const TYPED_ARRAY = /^(?:Big)?(?:Int|Uint|Float)\d+Array$/;
 
-/** For bundles of these files, and of what they import. */
-export function indexedArrays(files: string[]): Plugin {
-  const { config } = ts.readConfigFile('tsconfig.json', ts.sys.readFile);
-  const program = ts.createProgram(
-    files,
-    ts.convertCompilerOptionsFromJson(config.compilerOptions, '.').options,
-  );
-  const transformer = indexing(program.getTypeChecker());
-  const printer = ts.createPrinter();
-  const printed = new Map<string, string>();
-  return {
-    name: 'indexed arrays',
-    setup: ({ onLoad, initialOptions }) => {
-      initialOptions.inject = ['scripts/flat-mapped.js'];
-      onLoad({ filter: /\.ts$/ }, ({ path }) => {
-        const source = program.getSourceFile(resolve(path));
-        if (source && !printed.has(path))
-          printed.set(path, printer.printFile(ts.transform(source, [transformer]).transformed[0]));
-        return source && { contents: printed.get(path), loader: 'ts' };
-      });
-    },
-  };
-}
-
-function indexing(checker: ts.TypeChecker): ts.TransformerFactory<ts.SourceFile> {
+export function indexedArrays(checker: ts.TypeChecker): ts.TransformerFactory<ts.SourceFile> {
   const isArray = (type: ts.Type): boolean =>
     type.isUnion()
       ? type.types.every(isArray)
