@@ -10,10 +10,11 @@ const CACHES = {
     'analyze --gpu h100 --block 256 --grid 4096 --registers 64 --smem 4KiB --flops 2e9 --bytes 12GB',
     'occupancy --gpu a100 --block 256 --registers 64 --smem 4KiB',
     'occupancy examples/gate/before.log --gpu h100 --block 256',
+    'analyze examples/gate/before.log --kernel fir* --gpu h100 --block 256 --grid 4096',
     'waves --gpu a100 --grid 109 --blocks-per-sm 1 --json',
     'roofline --gpu h100 --flops 2e9 --bytes 12GB',
   ],
-  large: ['analyze examples/ptx/launches.yaml --json'],
+  large: ['analyze examples/ptx/launches.yaml --json', 'analyze examples/transpose.yaml'],
 };
 
 function save() {

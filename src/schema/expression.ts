@@ -125,7 +125,9 @@ class Parser {
   private unary(): Expression {
     const start = this.skipSpace();
     const operator = this.match(UNARY)?.[0] as UnaryOperator | undefined;
-    const cast = operator ? undefined : this.match(CAST);
+    // The pattern of a cast takes milliseconds to compile.
+    const mayBeCast = this.text[start] === '(' || this.text.startsWith('static_cast', start);
+    const cast = mayBeCast ? this.match(CAST) : undefined;
     if (!operator && !cast) return this.postfix();
     const operand = this.nested(() => this.binary(PRECEDENCE['**']));
     if (operator) return { kind: 'unary', operator, operand, start, end: this.at };
