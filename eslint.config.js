@@ -50,7 +50,7 @@ const layerRules = layers.slice(0, -1).flatMap((row, depth) =>
 );
 
 export default defineConfig(
-  { ignores: ['dist', 'test/fixtures'] },
+  { ignores: ['dist', '.compiled', 'test/fixtures'] },
   js.configs.recommended,
   typescript.configs.strict,
   {
@@ -67,6 +67,18 @@ export default defineConfig(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       'local/no-import-cycle': 'error',
+      // The build loads a module at its first use, and copies its exports then.
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'ImportDeclaration[specifiers.length=0]',
+          message: 'An import must not be for its side effects.',
+        },
+        {
+          selector: 'ExportNamedDeclaration > VariableDeclaration[kind!="const"]',
+          message: 'An export must not change.',
+        },
+      ],
     },
   },
   {

@@ -80,7 +80,9 @@ export function findingsOf(facts: Facts, sections: readonly Section[]): Finding[
   const firstNote = findings.filter(({ severity }) => severity !== 'note').length;
   return findings
     .toSpliced(firstNote, 0, ...explanation)
-    .map((finding) => defined({ ...finding, location: finding.location ?? source ?? origin?.location }));
+    .map((finding) =>
+      defined(Object.assign({}, finding, { location: finding.location ?? source ?? origin?.location })),
+    );
 }
 
 /** The findings across a program's launches, the largest saving first. */

@@ -1,13 +1,17 @@
 import { v8 } from '../platform/libraries.cjs';
 
-/** For V8's optimizing compiler. */
-const LESS_WORK = [
-  '--max-inlined-bytecode-size-cumulative=300',
-  '--no-turbo-inline-array-builtins',
-  '--no-turbo-loop-peeling',
-];
 /** Of the V8 in Node 24. A later one may have other flags, and would complain on standard error. */
 const LATEST_KNOWN = 13;
+
+/** For V8's optimizing compiler. */
+export const LESS_OPTIMIZATION =
+  parseInt(process.versions.v8) <= LATEST_KNOWN
+    ? [
+        '--max-inlined-bytecode-size-cumulative=300',
+        '--no-turbo-inline-array-builtins',
+        '--no-turbo-loop-peeling',
+      ]
+    : [];
 
 /**
  * Many different kernels keep much code warm and little of it hot, and each thread optimizes all of it anew. That is a
@@ -15,6 +19,5 @@ const LATEST_KNOWN = 13;
  * process, so only the command line uses them, and only for such a batch.
  */
 export function optimizeLess(): void {
-  if (parseInt(process.versions.v8) <= LATEST_KNOWN)
-    for (const flag of LESS_WORK) v8().setFlagsFromString(flag);
+  for (const flag of LESS_OPTIMIZATION) v8().setFlagsFromString(flag);
 }

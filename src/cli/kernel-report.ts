@@ -16,8 +16,14 @@ export interface Analysis {
   gpus: Gpu[];
 }
 
-export function runAnalysis(inputs: string[], options: InputOptions & AnalysisOptions): Analysis {
+/** `admit` may refuse the count of results, before the time is spent on them. */
+export function runAnalysis(
+  inputs: string[],
+  options: InputOptions & AnalysisOptions,
+  admit?: (results: number) => void,
+): Analysis {
   const jobs = loadJobs(inputs, options);
+  admit?.(jobs.length);
   return { report: analyzeJobs(jobs, options), gpus: unique(jobs.map(({ gpu }) => gpu)) };
 }
 

@@ -93,7 +93,7 @@ function latencyHiding(gpu: Gpu, { bytesInFlight, resident }: Traffic): LatencyH
   if (!sm || !smCount || !memory) return undefined;
   const system = { ...gpu, sm, memory };
   const draws = (bytesInFlight ? [bytesInFlight] : USUAL_BYTES_IN_FLIGHT).map((bytesPerThread) => {
-    const drawn = resident && drawnBandwidth(system, { ...resident, bytesPerThread });
+    const drawn = resident && drawnBandwidth(system, { bytesPerThread, ...resident });
     return defined({
       bytesInFlight: bytesPerThread,
       warpsPerSmNeeded: Math.ceil(warpsNeeded(system, { sms: smCount, bytesPerThread }, TARGET)),

@@ -64,21 +64,22 @@ export function drawnBandwidth(gpu: MemorySystem, inFlight: InFlight): number {
 /** The warps per SM, unrounded, that draw `share` (below 1) of the ceiling. It may be more than an SM holds. */
 export function warpsNeeded(
   gpu: MemorySystem,
-  inFlight: Omit<InFlight, 'warpsPerSm'>,
+  { sms, bytesPerThread, loads }: Omit<InFlight, 'warpsPerSm'>,
   share: number,
 ): number {
-  return demandForShare(gpu, share) / demand(gpu, { ...inFlight, warpsPerSm: 1 });
+  return demandForShare(gpu, share) / demand(gpu, { sms, warpsPerSm: 1, bytesPerThread, loads });
 }
 
 /** The bytes per thread, unrounded, that draw `share` (below 1) of the ceiling. */
 export function bytesPerThreadNeeded(
   gpu: MemorySystem,
-  warps: Pick<InFlight, 'sms' | 'warpsPerSm'>,
+  { sms, warpsPerSm }: Pick<InFlight, 'sms' | 'warpsPerSm'>,
   share: number,
 ): number {
   const wanted = demandForShare(gpu, share);
   let bytesPerThread = WORD;
   // Latency grows only with the logarithm of the bytes, so each step gains most of a digit.
-  for (let step = 0; step < 12; step++) bytesPerThread *= wanted / demand(gpu, { ...warps, bytesPerThread });
+  for (let step = 0; step < 12; step++)
+    bytesPerThread *= wanted / demand(gpu, { sms, warpsPerSm, bytesPerThread });
   return bytesPerThread;
 }

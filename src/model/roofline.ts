@@ -79,8 +79,7 @@ export function roofline(gpu: Gpu, { work, bytes, l2Bytes, sharedBytes, measured
     ...level('l2', l2Bytes, measuredL2Bandwidth(gpu)),
     ...level('shared', sharedBytes, sharedBandwidth(gpu)),
   ];
-  return defined({
-    ...bound,
+  const rest = defined({
     flops,
     bytes,
     peakBandwidth,
@@ -91,6 +90,7 @@ export function roofline(gpu: Gpu, { work, bytes, l2Bytes, sharedBytes, measured
     achieved: measured === undefined ? undefined : achievedIn(measured, flops, bytes, bound, gpu.tdp),
     caveats: caveatsOf(peak.unconfirmed && 'assumed-rule'),
   });
+  return Object.assign({}, bound, rest);
 }
 
 /** The same FLOPs and bytes under each peak that the GPU has. */

@@ -60,14 +60,14 @@ export function waves(
   const slots =
     blocksPerSm &&
     (cluster > 1 ? cluster * residentClusters(smCount, gpcs, blocksPerSm, cluster) : smCount * blocksPerSm);
-  return defined({
-    ...(slots ? wavesOf(blocks, slots) : {}),
+  const rest = defined({
     blocks,
     sms: smCount,
     blocksPerSm,
     perSm: wavesOf(blocks, smCount, cluster),
     caveats: caveatsOf(cluster > 1 && 'assumed-rule'),
   });
+  return slots ? Object.assign(wavesOf(blocks, slots), rest) : rest;
 }
 
 /** Takes the step per SM, which every kernel pays. No grid saves the cost of the launch itself. */

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { Kernel } from '../../src/kernel/kernel.js';
 import { problemsOf, simulate } from './simulate.js';
+import { cases } from '../support/properties.js';
 
 const addressesOf = (load: string, kernel: Partial<Kernel> = {}) =>
   simulate({ global: ['char a[]'], ...kernel, accesses: [{ load }] }).accesses[0].worstWarp!.addresses;
@@ -80,7 +81,7 @@ describe('index expressions', () => {
         );
         expect(addressesOf(`a[${text} & ((1 << 50) - 1)]`)).toEqual(expected);
       }),
-      { seed: 5, numRuns: 500 },
+      { seed: 5, numRuns: cases(500) },
     );
   });
 });
@@ -230,7 +231,7 @@ test('any jumble of C is either simulated or refused', () => {
           );
       },
     ),
-    { seed: 9, numRuns: 500 },
+    { seed: 9, numRuns: cases(500) },
   );
   expect(outcomes.size).toBe(2);
 });

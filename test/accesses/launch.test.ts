@@ -5,6 +5,7 @@ import { findGpu } from '../../src/gpu/catalog.js';
 import type { Kernel } from '../../src/kernel/kernel.js';
 import { granulesOf, plainSectors } from '../warp/reference.js';
 import { simulate } from './simulate.js';
+import { cases } from '../support/properties.js';
 
 const XY = { x: 'blockIdx.x * blockDim.x + threadIdx.x', y: 'blockIdx.y * blockDim.y + threadIdx.y' };
 const ARRAYS = ['float *a, *b, *c'];
@@ -127,7 +128,7 @@ test('a launch agrees with running every thread', () => {
       expect(accesses[0]).toMatchObject(expected);
       expect(footprint?.readBytes).toBe(32 * granulesOf(touched, 4, 32).size);
     }),
-    { seed: 6, numRuns: 40 },
+    { seed: 6, numRuns: cases(40) },
   );
 });
 

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import type { AccessDescriptor, Kernel } from '../../src/kernel/kernel.js';
 import { plainWavefronts } from '../warp/reference.js';
 import { simulate } from './simulate.js';
+import { cases } from '../support/properties.js';
 
 const layoutOf = (declaration: string, accesses: AccessDescriptor[], kernel: Partial<Kernel> = {}) =>
   simulate({ block: [32, 8, 1], shared: [declaration], accesses, ...kernel }).layouts[0];
@@ -124,7 +125,7 @@ test('every fix, once pasted, costs what it claims and keeps elements apart', ()
         expect(new Set(places.flat()).size).toBe(12 * columns);
       }
     }),
-    { seed: 7, numRuns: 60 },
+    { seed: 7, numRuns: cases(60) },
   );
-  expect(fixes).toBeGreaterThan(30);
+  expect(fixes).toBeGreaterThan(cases(60) / 2);
 });

@@ -4,6 +4,7 @@ import { analyzeJobs } from '../../src/analysis/analyze.js';
 import { findGpu } from '../../src/gpu/catalog.js';
 import type { Kernel } from '../../src/kernel/kernel.js';
 import { gpuperf, results } from '../support/cli.js';
+import { cases } from '../support/properties.js';
 
 function tailOf(flags: string, stdin = ''): any {
   return results(`analyze ${flags}`, { stdin })[0].findings.find(({ rule }: any) => rule === 'wave-tail');
@@ -59,9 +60,9 @@ describe('a wave tail', () => {
         expect(tail.saving?.share).toBeLessThan(1.001 - Number(stated[1]) / 100);
         expect(tail.fix).not.toMatch(new RegExp(` ${clusters * size} `));
       }),
-      { seed: 3, numRuns: 500 },
+      { seed: 3, numRuns: cases(500) },
     );
-    expect(checked).toBeGreaterThan(60);
+    expect(checked).toBeGreaterThan(cases(60));
   });
 
   it('is not the time that the blocks of a full wave take to start', () => {

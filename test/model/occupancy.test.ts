@@ -6,6 +6,7 @@ import { residentClusters } from '../../src/model/clusters.js';
 import { recommendBlockSize, sweepOccupancy } from '../../src/model/occupancy-sweep.js';
 import { occupancy } from '../../src/model/occupancy.js';
 import { recorded } from '../support/csv.js';
+import { cases } from '../support/properties.js';
 
 const on = (gpu, { threads, ...kernel }) => occupancy(findGpu(gpu), { block: [threads, 1, 1], ...kernel });
 const launchOf = ({ threads, registers, static_smem, dynamic_smem, carveout, barriers }) => ({
@@ -171,6 +172,6 @@ describe('advice', () => {
       expect(blocksWith({ registers: headroom!.registers! + 1 })).toBeLessThan(blocksPerSm);
       expect(blocksWith({ smem: headroom!.smem! + 1 })).toBeLessThan(blocksPerSm);
     });
-    fc.assert(property, { seed: 7, numRuns: 5000 });
+    fc.assert(property, { seed: 7, numRuns: cases(5000) });
   });
 });

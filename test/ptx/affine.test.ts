@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lanes, show, shown } from './support.js';
+import { cases } from '../support/properties.js';
 
 /** Three registers of each width. The first two of each start as `base + tid * stride`, and the third as a constant. */
 type State = { r: bigint[]; d: bigint[] };
@@ -97,6 +98,6 @@ test('registers that are kept as lane 0 and offsets hold what each thread would 
         expect(shown(body, { block: [threads, 1, 1] })).toEqual(expected);
       },
     ),
-    { numRuns: 200, seed: 1 },
+    { numRuns: cases(200), seed: 1 },
   );
 });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { execute, lanes, show, shown } from './support.js';
+import { cases } from '../support/properties.js';
 
 const STORE = 'mad.wide.u32 %rd8, tid, 4, out; st.global.u32 [%rd8], 0;';
 
@@ -366,7 +367,7 @@ describe('random programs', () => {
         statementsOf(3),
         (program) => void expect(run(program, 'tid')).toEqual(expected(program, (i) => i)),
       ),
-      { seed: 1, numRuns: 150 },
+      { seed: 1, numRuns: cases(150) },
     );
   });
 
@@ -418,8 +419,8 @@ describe('random programs', () => {
           ).toEqual(truth);
         }
       }),
-      { seed: 2, numRuns: 60 },
+      { seed: 2, numRuns: cases(60) },
     );
-    expect(known).toBeGreaterThan(60 * 96 * 0.3);
+    expect(known).toBeGreaterThan(cases(60) * 96 * 0.3);
   });
 });

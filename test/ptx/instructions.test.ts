@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { evaluate, execute, lanes, show, shown, showPredicate } from './support.js';
+import { cases } from '../support/properties.js';
 
 const word = (value: number | bigint): [number, bigint] => [32, BigInt.asUintN(32, BigInt(value))];
 const half = (bits: number): [number, bigint] => [16, BigInt(bits)];
@@ -41,7 +42,7 @@ describe('integers, against BigInt', () => {
           ]),
         ).toBe(expected);
       }),
-      { seed: 1, numRuns: 120 },
+      { seed: 1, numRuns: cases(120) },
     );
   });
 });

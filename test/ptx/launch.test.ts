@@ -6,6 +6,7 @@ import type { Dim3 } from '../../src/schema/dims.js';
 import { InputError } from '../../src/base/errors.js';
 import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
 import { execute, h100, show, shown, executeLaunch } from './support.js';
+import { cases } from '../support/properties.js';
 
 const KERNELS = 'test/fixtures/kernels/kernels.ptx --gpu h100';
 
@@ -175,9 +176,9 @@ test('damaged PTX runs or is refused, and never crashes', () => {
         if (!(error instanceof InputError)) throw error;
       }
     }),
-    { seed: 1, numRuns: 200 },
+    { seed: 1, numRuns: cases(200) },
   );
-  expect(ran).toBeGreaterThan(20);
+  expect(ran).toBeGreaterThan(cases(20));
 });
 
 test('a parameter list marks the pointers of a C++ signature before any launch is given', () => {

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { Execution } from '../../src/ptx/execution.js';
 import { execute, type Setup } from './support.js';
+import { cases } from '../support/properties.js';
 
 const TILE = '.shared .align 16 .b8 tile[8192];';
 
@@ -119,9 +120,9 @@ test('any loop of integer arithmetic gives the totals of running it', () => {
     fc.property(fc.array(statement, { minLength: 1, maxLength: 4 }), (statements) => {
       skipped += Number(skips(`mov.u32 %r3, 0; ${loop(150, statements.join(';'))}`, { block: [32, 1, 1] }));
     }),
-    { seed: 1, numRuns: 120 },
+    { seed: 1, numRuns: cases(120) },
   );
-  expect(skipped).toBeGreaterThan(40);
+  expect(skipped).toBeGreaterThan(cases(40));
 });
 
 test('a counted loop ends, however long', () => {

@@ -6,6 +6,7 @@ import { ptxKernels } from '../../src/importers/ptx.js';
 import { Executor } from '../../src/ptx/executor.js';
 import { refusal, results } from '../support/cli.js';
 import { execute, h100, show, shown } from './support.js';
+import { cases } from '../support/properties.js';
 
 const launch = (file: string, args: string): string =>
   `coalesce test/fixtures/ptx/faults/${file} --gpu h100 --grid 1 --block 32 --args ${args}`;
@@ -144,8 +145,8 @@ describe('damaged PTX gives a result or a located error', () => {
           refused++;
         }
       }),
-      { seed: 1, numRuns: runs },
+      { seed: 1, numRuns: cases(runs) },
     );
-    expect(refused).toBeGreaterThan(runs / 4);
+    expect(refused).toBeGreaterThan(cases(runs) / 4);
   });
 });

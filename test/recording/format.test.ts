@@ -7,6 +7,7 @@ import { framesIn, inMemory } from '../../src/recording/frames.js';
 import { recordSchemas } from '../../src/recording/record-schema.js';
 import type { Recording } from '../../src/recording/recording.js';
 import { fileOf, gather, indices, program } from '../support/recordings.js';
+import { cases } from '../support/properties.js';
 
 const RELEASED = readFileSync('test/fixtures/released/1/recording.gpuperf');
 const START = 'gpuperf recording 1\n';
@@ -39,7 +40,9 @@ describe('a recording of format 1', () => {
   });
 
   it('notices every changed byte, and every cut', () => {
-    for (let at = 0; at < RELEASED.length; at += 7) {
+    // It stays odd, so that it meets every place in a word.
+    const step = Math.ceil(RELEASED.length / cases(RELEASED.length / 7)) | 1;
+    for (let at = 0; at < RELEASED.length; at += step) {
       const changed = Buffer.from(RELEASED);
       changed[at] ^= 0x10;
       expect(() => readWhole(changed), `byte ${at}`).toThrow(InputError);
@@ -47,7 +50,7 @@ describe('a recording of format 1', () => {
     const boundaries = new Set(
       Array.from(framesIn(inMemory(RELEASED), false), ({ offset }) => offset).slice(1),
     );
-    for (let length = 0; length < RELEASED.length; length += 7)
+    for (let length = 0; length < RELEASED.length; length += step)
       if (!boundaries.has(length))
         expect(() => readWhole(RELEASED.subarray(0, length)), `${length} bytes`).toThrow(InputError);
     for (const length of boundaries)

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { shortName, shortNames } from '../../src/report/short-name.js';
+import { cases } from '../support/properties.js';
 
 describe('short names', () => {
   const name =
@@ -53,7 +54,7 @@ describe('short names', () => {
     const names = fc.string({ unit: fc.constantFrom(...'ab<>(), :[]='), maxLength: 80 });
     const fits = (text: string, width: number) =>
       shortNames([text, `${text}a>`], width).every((short) => short.length <= width);
-    fc.assert(fc.property(names, fc.integer({ min: 1, max: 40 }), fits), { seed: 4, numRuns: 500 });
+    fc.assert(fc.property(names, fc.integer({ min: 1, max: 40 }), fits), { seed: 4, numRuns: cases(500) });
   });
 });
 

@@ -9,6 +9,7 @@ import { Recorder } from '../../src/warp/sampling/recorder.js';
 import { type Region, repeated } from '../../src/warp/regions/region.js';
 import { sizeOf } from '../../src/warp/regions/region-size.js';
 import { chooseIndices } from '../../src/warp/sampling/sampler.js';
+import { cases } from '../support/properties.js';
 
 function sampledSum(extent: number, limit: number, count: (index: number) => number) {
   const seen = new Set<number>();
@@ -47,7 +48,7 @@ describe('the choice of indices', () => {
           expect(runs).toBeLessThan(2 * limit + 80);
         },
       ),
-      { seed: 1, numRuns: 300 },
+      { seed: 1, numRuns: cases(300) },
     );
   });
 
@@ -107,7 +108,7 @@ describe('the size of a union of regions', () => {
         );
         expect(sizeOf(regions, 32)).toEqual({ extent: listed, exact: true });
       }),
-      { seed: 2, numRuns: 400 },
+      { seed: 2, numRuns: cases(400) },
     );
   });
 

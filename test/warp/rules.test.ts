@@ -8,6 +8,7 @@ import { Recorder } from '../../src/warp/sampling/recorder.js';
 import type { Op } from '../../src/warp/simulation.js';
 import type { Site } from '../../src/warp/tally/site.js';
 import { plainSectors, plainWavefronts } from './reference.js';
+import { cases } from '../support/properties.js';
 
 function tallyOn(gpu: string, site: Partial<Site>) {
   return new Recorder(findGpu(gpu), [64, 1, 1]).tally({
@@ -69,7 +70,7 @@ describe('the bank rule', () => {
           );
         },
       ),
-      { seed: 3, numRuns: 1000 },
+      { seed: 3, numRuns: cases(1000) },
     );
   });
 
@@ -112,7 +113,7 @@ describe('the sector rule', () => {
         const moved = addresses.map((address) => (address === null ? null : address + base));
         expect(request('h100', { space: 'global', width }, moved)).toMatchObject(plainSectors(moved, width));
       }),
-      { seed: 4, numRuns: 1000 },
+      { seed: 4, numRuns: cases(1000) },
     );
   });
 
@@ -174,7 +175,7 @@ test('a pattern at an address counts as its lanes do', () => {
         expect(one).toEqual(other);
       },
     ),
-    { seed: 8, numRuns: 100 },
+    { seed: 8, numRuns: cases(100) },
   );
 });
 

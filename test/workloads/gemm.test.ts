@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { analyzeGemm } from '../../src/analysis/gemm.js';
 import { gpuperf, inFolder, refusal, results } from '../support/cli.js';
+import { cases } from '../support/properties.js';
 
 const A100 = '--gpu a100 --dtype bf16 --tile 256x128';
 const H100 = '--gpu h100 --dtype bf16';
@@ -97,7 +98,7 @@ describe('advice', () => {
         }
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 60 });
+    fc.assert(property, { seed: 1, numRuns: cases(60) });
   });
 });
 

@@ -16,7 +16,7 @@ import {
 } from '../kernel-flags.js';
 import { type Analysis, DETAILS_FLAG, runAnalysis } from '../kernel-report.js';
 import { HTML_FLAG, writeHtml } from '../page.js';
-import { type PictureFlags, svgFlag, withoutSweeps, writeSvg } from '../pictures.js';
+import { checkTargets, type PictureFlags, svgFlag, withoutSweeps, writeSvg } from '../pictures.js';
 
 export const analyzeCommand: CommandSpec = {
   name: 'analyze',
@@ -32,7 +32,7 @@ export const analyzeCommand: CommandSpec = {
       .action((inputs: string[], flags: KernelFlags & AccessFlags & PictureFlags) => {
         const sweep = flags.svg || flags.html ? SWEEP_AXES : undefined;
         const options = { ...inputOptions(flags, terminal, accessFields(flags)), sweep };
-        const analysis = runAnalysis(inputs, options);
+        const analysis = runAnalysis(inputs, options, (results) => checkTargets(flags, results, terminal));
         writeSvg(analysisDrawing, analysis, flags, terminal);
         writeHtml((flags.html && wholeProgram(inputs, options, analysis)) || analysis, flags, terminal);
         const { report, gpus } = sweep ? withoutSweeps(analysis) : analysis;

@@ -9,6 +9,7 @@ import { estimateTime } from '../../../src/model/time/estimate.js';
 import { isTimed, type Time, type TimedGpu } from '../../../src/model/time/time.js';
 import { gpuperf, results } from '../../support/cli.js';
 import { probeRows } from '../../support/probes.js';
+import { cases } from '../../support/properties.js';
 
 function timeOf(gpu: string | TimedGpu, { flops = 0, ...fields }: Partial<Kernel>): Time {
   const kernel = { name: 'k', flops, ...fields };
@@ -90,7 +91,7 @@ describe('a descriptor', () => {
         );
         expect(seconds).toBeLessThanOrEqual(1.001 * sum(Object.values(terms), (term) => term));
       }),
-      { seed: 7, numRuns: 500 },
+      { seed: 7, numRuns: cases(500) },
     );
   });
 
