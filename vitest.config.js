@@ -1,10 +1,11 @@
+import { argv } from 'node:process';
 import { defineConfig } from 'vitest/config';
 import { compiledSource } from './scripts/compiled-source.ts';
 import { LESS_OPTIMIZATION } from './src/cli/compiler-settings.ts';
 
 export default defineConfig({
   // In watch mode, Vitest has to see the source to notice a change.
-  plugins: process.argv.includes('run') ? [compiledSource()] : [],
+  plugins: argv.includes('run') ? [compiledSource()] : [],
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: 'scripts/build-specs.ts',
