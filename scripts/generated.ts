@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { baselineSchema } from '../src/check/baseline.js';
 import { configSchema } from '../src/check/config.js';
-import { run } from '../src/cli/run.js';
+import { run } from '../src/cli/program.js';
 import { shellWords } from '../src/cli/shell-words.js';
 import { specSchema } from '../src/gpu/spec-schema.js';
 import { systemSchema } from '../src/gpu/systems/system-schema.js';

@@ -3,9 +3,8 @@ import { fail } from '../base/errors.js';
 import { causeOf } from '../io/cause.js';
 import { formatSize } from '../base/format.js';
 import { LIMITS } from '../base/limits.js';
-import { COMMANDS } from './commands/index.js';
 import type { Stream } from './io.js';
-import { runWith } from './program.js';
+import { run } from './program.js';
 
 /** Repeats a read or a write on a pipe that is not ready. */
 function patiently(transfer: () => number): number {
@@ -71,7 +70,7 @@ function isRedirected(descriptor: number): boolean {
   }
 }
 
-process.exitCode = runWith(COMMANDS, process.argv.slice(2), {
+process.exitCode = run(process.argv.slice(2), {
   stdout: streamOf(1, () => process.stdout),
   stderr: streamOf(2, () => process.stderr),
   stdin: readStdin,

@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { InputError, Interrupted } from '../base/errors.js';
 import { printable } from '../base/text.js';
 import { VERSION } from '../base/version.js';
-import type { CommandSpec } from './command.js';
+import { COMMANDS } from './commands/index.js';
 import type { Io } from './io.js';
 import { columnsOf, Terminal } from './terminal.js';
 
@@ -11,10 +11,10 @@ const BAD_INPUT = 2;
 const INTERRUPTED = 130;
 
 /** Runs one command line, and returns its exit status. */
-export function runWith(commands: readonly CommandSpec[], args: readonly string[], io: Io): number {
+export function run(args: readonly string[], io: Io): number {
   const terminal = new Terminal(io);
   try {
-    programFor(commands, args, terminal).parse(args, { from: 'user' });
+    programFor(args, terminal).parse(args, { from: 'user' });
     return terminal.status;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
@@ -35,7 +35,7 @@ export function runWith(commands: readonly CommandSpec[], args: readonly string[
   }
 }
 
-function programFor(commands: readonly CommandSpec[], args: readonly string[], terminal: Terminal): Command {
+function programFor(args: readonly string[], terminal: Terminal): Command {
   const { stdout, stderr } = terminal.io;
   const program = new Command('gpuperf')
     .description('Analyzes the performance of GPU kernels, without a GPU.')
@@ -52,10 +52,10 @@ function programFor(commands: readonly CommandSpec[], args: readonly string[], t
       outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
       getOutHelpWidth: () => Math.min(100, columnsOf(stdout)),
     })
-    .addHelpText('after', exampleText(commands[0].examples.slice(-1)));
+    .addHelpText('after', exampleText(COMMANDS[0].examples.slice(-1)));
   // Help, and the message for an unknown command, list them all.
-  const named = commands.filter(({ name }) => name === args[0]);
-  for (const { name, summary, examples, define } of named.length > 0 ? named : commands) {
+  const named = COMMANDS.filter(({ name }) => name === args[0]);
+  for (const { name, summary, examples, define } of named.length > 0 ? named : COMMANDS) {
     const command = program.command(name).description(summary).addHelpText('after', exampleText(examples));
     if (args.includes(name)) define(command, terminal);
   }

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { run } from '../../src/cli/run.js';
+import { run } from '../../src/cli/program.js';
 import { shellWords } from '../../src/cli/shell-words.js';
 
 /** Runs gpuperf in this process. */

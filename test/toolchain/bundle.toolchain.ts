@@ -59,7 +59,17 @@ it('gives the same results from many modules, with its threads and without', () 
 });
 
 it.each(['dist/cli/main.cjs', 'dist/worker/index.cjs'])('%s has no name that lost its import', (file) => {
-  const known = [...Object.getOwnPropertyNames(globalThis), 'require', 'module', '__filename'];
+  // Libraries test for a browser or a loader, and the worker for a digest.
+  const tested = [
+    'navigator',
+    'postMessage',
+    'define',
+    'DOMMatrix',
+    'WebKitCSSMatrix',
+    'document',
+    'SOURCE_DIGEST',
+  ];
+  const known = [...Object.getOwnPropertyNames(globalThis), 'require', 'module', '__filename', ...tested];
   const globals = Object.fromEntries(known.map((name) => [name, 'readonly' as const]));
   const problems = new Linter().verify(readFileSync(file, 'utf8'), {
     languageOptions: { sourceType: 'commonjs', globals },
