@@ -55,7 +55,7 @@ export function lacking(fields: readonly Field[]): Reading {
   const flags = formatList(fields.map((field) => `--${kebabCase(field)}`));
   return doubted(
     `the input does not give ${formatList(fields.map(quote))}`,
-    `Give ${flags}, or the same in a descriptor or gpuperf.yaml.`,
+    `Give ${flags}, or the same in a descriptor or gpuperf.yaml.${fields.includes('grid') && fields.includes('args') ? ' For a program, check the recording that gpuperf run --save makes.' : ''}`,
   );
 }
 

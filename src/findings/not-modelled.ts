@@ -47,7 +47,9 @@ export function notModelled({ simulation, kernel }: Facts): Draft[] {
     rule: 'data-dependent',
     severity: 'warning',
     message: `Data decides when the loop${atLine(loop)} ends, so it was cut short. The totals are partial, and have no upper bound.`,
-    fix: `Read its accesses per request${takesFlags ? ', and give --bytes and --flops for a typical input to complete the roofline' : ''}.`,
+    fix: takesFlags
+      ? 'Read its accesses per request, and give --bytes and --flops for a typical input to complete the roofline.'
+      : 'Values that kernels compute are unknown, and those that the host copies in are known. For a full count, record a run in which the host copies in typical ones.',
     location: loop.location,
   }));
   return [...instructions, ...loops];

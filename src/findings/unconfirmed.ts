@@ -14,7 +14,9 @@ export function unconfirmedFigures({ gpu, kernel, roofline, bandwidth }: Facts):
     bandwidth?.pins && 'memory.dataRate',
     bandwidth && kernel.transferBytes && 'links',
   ];
-  const doubtful = gpu.unconfirmed.filter((path) => used.some((field) => field && path.startsWith(field)));
+  const doubtful = gpu.unconfirmed.filter((path) =>
+    used.some((field) => field && (path.startsWith(field) || field.startsWith(`${path}.`))),
+  );
   if (doubtful.length === 0) return [];
   return [
     {

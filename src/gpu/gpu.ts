@@ -162,3 +162,11 @@ export interface SectorRule {
   line: number;
   basis: Basis;
 }
+
+/** Whether a field, or a section that it is in, has no dependable source. */
+export function isUnconfirmed(
+  { unconfirmed = [] }: Partial<Pick<Gpu, 'unconfirmed'>>,
+  path: string,
+): boolean {
+  return unconfirmed.some((named) => path === named || path.startsWith(`${named}.`));
+}

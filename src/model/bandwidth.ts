@@ -1,5 +1,5 @@
 import { calibrationOf } from '../gpu/calibration.js';
-import { type Gpu, LINK_NAMES, type LinkName } from '../gpu/gpu.js';
+import { type Gpu, LINK_NAMES, type LinkName, isUnconfirmed } from '../gpu/gpu.js';
 import { type Caveat, caveatsOf } from '../base/caveats.js';
 import { defined } from '../base/records.js';
 import { type HostTransfer, hostTransfers } from './host-transfer.js';
@@ -114,6 +114,6 @@ function latencyHiding(gpu: Gpu, { bytesInFlight, resident }: Traffic): LatencyH
 /** The least time for `bytes` to cross a link that the GPU has. */
 function transfer(gpu: Gpu, link: LinkName, bytes?: number): Transfer {
   const bandwidth = gpu.links?.[link] ?? NaN;
-  const caveats = caveatsOf(gpu.unconfirmed.includes(`links.${link}`) && 'assumed-rule');
+  const caveats = caveatsOf(isUnconfirmed(gpu, `links.${link}`) && 'assumed-rule');
   return defined({ link, bandwidth, bytes, seconds: bytes && bytes / bandwidth, caveats });
 }

@@ -1,4 +1,4 @@
-import type { Gpu } from '../gpu/gpu.js';
+import { type Gpu, isUnconfirmed } from '../gpu/gpu.js';
 import type { Work } from '../kernel/kernel.js';
 import { type Dtype, DTYPE_BITS, DTYPES, type Unit, UNITS } from '../base/dtype.js';
 import { fail } from '../base/errors.js';
@@ -35,7 +35,7 @@ export function findPeak(gpu: Gpu, kind: WorkKind): Peak | undefined {
   const dense = gpu.peaks?.[table]?.[dtype];
   const factor = !sparse ? 1 : unit === 'tensor' ? gpu.peaks?.sparsity?.[dtype] : undefined;
   if (!dense || !factor) return undefined;
-  const unconfirmed = gpu.unconfirmed.includes(`peaks.${table}.${dtype}`) || undefined;
+  const unconfirmed = isUnconfirmed(gpu, `peaks.${table}.${dtype}`) || undefined;
   return defined({ dtype, unit, sparse, accumulate, flopsPerSecond: dense * factor, unconfirmed });
 }
 

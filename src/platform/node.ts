@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { runInNewContext } from 'node:vm';
+import { createContext, runInContext } from 'node:vm';
+import { Lazy } from '../base/lazy.js';
 import { BUILD } from '../base/version.js';
 import { crypto, zlib } from './libraries.cjs';
 import { savedSpecs, specTexts } from './node-specs.js';
@@ -10,6 +11,9 @@ import type { Platform } from './platform.js';
 const INFLATE = { gzip: 'gunzipSync', zlib: 'inflateSync', raw: 'inflateRawSync' } as const;
 const DEFLATE = { gzip: 'gzipSync', zlib: 'deflateSync', raw: 'deflateRawSync' } as const;
 
+/** Making one takes milliseconds. */
+const context = new Lazy(createContext);
+
 const bufferOf = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
 export const platform: Platform = {
@@ -17,7 +21,7 @@ export const platform: Platform = {
   savedSpecs,
   demanglerModule: () =>
     readFileSync(createRequire(import.meta.url).resolve('gecko-profiler-demangle/index_bg.wasm')),
-  runWithin: (timeout, work) => runInNewContext('work()', { work }, { timeout }),
+  runWithin: (timeout, work) => runInContext('work()', Object.assign(context.value, { work }), { timeout }),
   // Output that fits one chunk is not copied again, and the pages of a chunk that stay unused cost nothing.
   inflate: (format, bytes, most) =>
     zlib()[INFLATE[format]](bytes, {

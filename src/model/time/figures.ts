@@ -1,6 +1,6 @@
 import { builtinGpuCalled } from '../../gpu/builtin.js';
 import { type Calibration, calibrationOf, l2Bandwidth } from '../../gpu/calibration.js';
-import type { Gpu } from '../../gpu/gpu.js';
+import { type Gpu, isUnconfirmed } from '../../gpu/gpu.js';
 import type { Timing } from '../../gpu/timing.js';
 
 export type Figure = keyof Timing | keyof Calibration;
@@ -25,7 +25,7 @@ export class Figures {
     const calibrated = completed.calibrated ? figureOf(gpu.calibration, name) : undefined;
     if (calibrated !== undefined) return calibrated;
     const timed = figureOf(gpu.timing, name);
-    if (timed !== undefined && !gpu.unconfirmed?.includes(`timing.${name}`)) return timed;
+    if (timed !== undefined && !isUnconfirmed(gpu, `timing.${name}`)) return timed;
     this.unmeasured.add(name);
     return figureOf(completed, name) ?? timed ?? figureOf(builtinGpuCalled(STAND_IN)?.timing, name) ?? NaN;
   }

@@ -39,6 +39,7 @@ export function gapsOf(results: readonly Result[]): Gap[] {
     );
   const assumed = counted((result) => result.assumed.map((field) => assumption(field, result)));
   const missing = counted((result) => result.missing.map((field) => WHERE_TO_GET[field] ?? flagOf(field)));
+  const lacksLaunch = results.some(({ missing }) => missing.includes('grid') && missing.includes('args'));
   const skipped = groupBy(
     results.flatMap((result) => result.skipped ?? []),
     ({ reason, hint }) => `${reason}${hint ? `; ${hint}` : ''}`,
@@ -46,7 +47,12 @@ export function gapsOf(results: readonly Result[]): Gap[] {
   const line = (label: string, text: string): Gap[] => [{ label, text: `${text}.` }];
   return [
     ...(assumed.length > 0 ? line('Assumed', formatList(assumed)) : []),
-    ...(missing.length > 0 ? line('Missing', formatList(missing)) : []),
+    ...(missing.length > 0
+      ? line(
+          'Missing',
+          formatList(missing) + (lacksLaunch ? '. gpuperf run takes the launches from a program' : ''),
+        )
+      : []),
     ...[...skipped]
       .slice(0, 5)
       .flatMap(([why, all]) =>

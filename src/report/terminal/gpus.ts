@@ -2,7 +2,7 @@ import { cliTable } from '../../platform/libraries.cjs';
 import type { GpuResult, Roof } from '../../analysis/gpus.js';
 import { DTYPES } from '../../base/dtype.js';
 import { calibrationEvidence, EVIDENCE, type Evidence, gemmEvidence } from '../../gpu/evidence.js';
-import { type Gpu, LINK_NAMES } from '../../gpu/gpu.js';
+import { type Gpu, LINK_NAMES, isUnconfirmed } from '../../gpu/gpu.js';
 import {
   formatBandwidth,
   formatCount,
@@ -130,7 +130,7 @@ export function gpuComparison(results: readonly GpuResult[], view: View): string
   const specs = results.map(({ spec }) => spec);
   const figures = FIGURES.filter(([, , text]) => specs.some(text)).map(([label, path, text]) => [
     label,
-    ...specs.map((gpu) => `${text(gpu) ?? '-'}${gpu.unconfirmed.includes(path) ? '?' : ''}`),
+    ...specs.map((gpu) => `${text(gpu) ?? '-'}${isUnconfirmed(gpu, path) ? '?' : ''}`),
   ]);
   const [only] = specs.length === 1 ? specs : [];
   return paragraphs(
