@@ -23,7 +23,8 @@ export function indexedArrays(checker: ts.TypeChecker): ts.TransformerFactory<ts
         TYPED_ARRAY.test(type.getSymbol()?.name ?? '');
   const holdsArray = (node: ts.Node): boolean => isArray(checker.getTypeAtLocation(node));
 
-  const isFlatMap = ({ expression }: ts.CallExpression): boolean =>
+  const isFlatMap = ({ expression, arguments: args }: ts.CallExpression): boolean =>
+    args.length === 1 &&
     ts.isPropertyAccessExpression(expression) &&
     expression.name.text === 'flatMap' &&
     !ts.isOptionalChain(expression) &&

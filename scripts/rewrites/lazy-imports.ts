@@ -26,8 +26,9 @@ export function lazyImports(checker: ts.TypeChecker): ts.TransformerFactory<ts.S
     };
     const statements = source.statements.filter((statement) => {
       if (!ts.isImportDeclaration(statement) || !isLazy(statement.moduleSpecifier)) return true;
-      const { namedBindings, phaseModifier } = statement.importClause ?? {};
-      if (!namedBindings || phaseModifier) return false;
+      const { name, namedBindings, phaseModifier } = statement.importClause ?? {};
+      if (phaseModifier) return false;
+      if (name || !namedBindings) throw new Error(`${source.fileName} must import by name`);
       const module = loading(statement.moduleSpecifier);
       if (ts.isNamespaceImport(namedBindings)) imported.set(namedBindings.name.text, module);
       else
@@ -45,8 +46,14 @@ export function lazyImports(checker: ts.TypeChecker): ts.TransformerFactory<ts.S
         );
       if (ts.isHeritageClause(node) && node.token === ts.SyntaxKind.ImplementsKeyword) return node;
       // CommonJS has no `import.meta`. The bundle's banner defines this in the place of its `url`.
-      if (ts.isPropertyAccessExpression(node) && ts.isMetaProperty(node.expression))
+      if (
+        ts.isPropertyAccessExpression(node) &&
+        ts.isMetaProperty(node.expression) &&
+        node.name.text === 'url'
+      )
         return factory.createIdentifier('importUrl');
+      if (ts.isMetaProperty(node) && node.keywordToken === ts.SyntaxKind.ImportKeyword)
+        throw new Error(`${source.fileName} may use only the url of import.meta`);
       if (ts.isShorthandPropertyAssignment(node)) {
         const value = imported.get(node.name.text);
         const written = ts.getOriginalNode(node);

@@ -23,7 +23,7 @@ export function sum<T>(items: Iterable<T>, valueOf: (item: T) => number): number
  * when the first fraction comes. A small typed array takes far longer to make.
  */
 export function zeros(length: number): number[] {
-  const list = [0.5];
+  const list = length > 0 ? [0.5] : [];
   for (let at = 0; at < length; at++) list[at] = 0;
   return list;
 }

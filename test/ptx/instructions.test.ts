@@ -184,6 +184,13 @@ test.each<[string, (lane: number) => number | 'unknown']>([
   expect(shown(`setp.lt.u32 %p8, tid, 5; ${halves} ${code}; ${show('%r1')}`)).toEqual([lanes(expected)]);
 });
 
+test('what a shuffle takes from lanes that were not launched may be any address', () => {
+  const { accesses } = execute(`shfl.sync.down.b32 %r1, tid, 16, 31, -1; ${show('%r1')}`, {
+    block: [8, 1, 1],
+  });
+  expect(accesses).toMatchObject([{ best: { sectors: 1 }, worst: { sectors: 8 } }]);
+});
+
 test.each([
   ['add.f32 %r1, %r1, %r1', 'flopsFp32', 32],
   ['fma.rn.f64 %rd1, %rd1, %rd1, %rd1', 'flopsFp64', 64],

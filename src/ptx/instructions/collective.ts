@@ -63,13 +63,14 @@ export function decodeShuffle({ modifiers, operands }: Operation, { slots }: Con
               : (lane & segment) | (b & ~segment);
       const isValid = mode === 'up' ? wanted >= bound : wanted <= bound;
       const from = isValid ? wanted : lane;
-      values[SCRATCH.at + lane] = values[source.at + from];
+      values[SCRATCH.at + lane] = (lanes >>> from) & 1 ? values[source.at + from] : 0;
       unknownLanes |= ((missing >>> from) & 1) << lane;
       valid |= Number(isValid) << lane;
       sources |= 1 << from;
     }
-    const hasUniformOffset =
-      undecided === 0 && ((sources & (sources - 1)) === 0 || warp.hasUniformOffset(source, sources));
+    // What comes from a lane that takes no part is undefined.
+    const areRelated = (sources & ~lanes) === 0 && warp.hasUniformOffset(source, sources);
+    const hasUniformOffset = undecided === 0 && ((sources & (sources - 1)) === 0 || areRelated);
     keepLanes(warp, result, lanes);
     warp.wrote(result, lanes, unknownLanes, hasUniformOffset);
     if (inRange) setPredicate(warp, inRange, lanes, valid, undecided);
