@@ -24,6 +24,11 @@ export function lazyImports(checker: ts.TypeChecker): ts.TransformerFactory<ts.S
       const load = factory.createCallExpression(factory.createIdentifier('require'), undefined, [path]);
       return factory.createBinaryExpression(name, ts.SyntaxKind.QuestionQuestionEqualsToken, load);
     };
+    // Hot loops would otherwise look `LANES` up in its module at every use.
+    const constantIn = (name: ts.Identifier): ts.Expression | undefined => {
+      const type = checker.getTypeAtLocation(name);
+      return type.isNumberLiteral() && type.value >= 0 ? factory.createNumericLiteral(type.value) : undefined;
+    };
     const statements = source.statements.filter((statement) => {
       if (!ts.isImportDeclaration(statement) || !isLazy(statement.moduleSpecifier)) return true;
       const { name, namedBindings, phaseModifier } = statement.importClause ?? {};
@@ -33,7 +38,10 @@ export function lazyImports(checker: ts.TypeChecker): ts.TransformerFactory<ts.S
       if (ts.isNamespaceImport(namedBindings)) imported.set(namedBindings.name.text, module);
       else
         for (const { name, propertyName = name } of namedBindings.elements)
-          imported.set(name.text, factory.createPropertyAccessExpression(module, propertyName.text));
+          imported.set(
+            name.text,
+            constantIn(name) ?? factory.createPropertyAccessExpression(module, propertyName.text),
+          );
       return false;
     });
 
