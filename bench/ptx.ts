@@ -7,18 +7,20 @@ import { costOf, type Figure, median, secondsOf } from './measure.js';
 
 const LAUNCHES = 'test/fixtures/kernels/launches.yaml';
 /** Short blocks of mostly memory instructions, and long ones of mostly arithmetic. */
-const RUN_IN_FULL = ['transpose_tiled/n1024', 'sgemm_tiled/n512'];
+const RUN_IN_FULL = ['transpose_tiled/n8192', 'sgemm_tiled/n512'];
 
 export function figures(): Figure[] {
   const launches = loadKernels([LAUNCHES], {});
   const gpu = findGpu('h100');
-  const rate = (kernels: Kernel[], exact: boolean): number => {
-    let instructions = 0;
-    const seconds = secondsOf(() => {
-      const blocks = kernels.flatMap((kernel) => new Executor().execute(kernel, gpu, { exact }).trace.blocks);
-      instructions = sum(blocks, (block) => block.warpInstructions);
-    }, 3);
-    return instructions / seconds / 1e6;
+  let sampled = 0;
+  const secondsOfSamples = secondsOf(() => {
+    const blocks = launches.flatMap((kernel) => new Executor().execute(kernel, gpu).trace.blocks);
+    sampled = sum(blocks, (block) => block.warpInstructions);
+  }, 3);
+  const exactRate = (kernel: Kernel): number => {
+    const { warpInstructions = NaN } = new Executor().execute(kernel, gpu).counts;
+    const { seconds } = costOf(['analyze', LAUNCHES, '--kernel', kernel.name, '--exact', '--json']);
+    return warpInstructions / seconds / 1e6;
   };
   const throughput = { unit: 'million warp instructions/s', atLeast: 5 };
   const costs = launches.map(({ name }) => costOf(['analyze', LAUNCHES, '--kernel', name, '--json']));
@@ -26,14 +28,14 @@ export function figures(): Figure[] {
   return [
     {
       name: `PTX: the sampled blocks of ${launches.length} launches`,
-      value: rate(launches, false),
+      value: sampled / secondsOfSamples / 1e6,
       ...throughput,
     },
     ...launches
       .filter(({ name }) => RUN_IN_FULL.includes(name))
       .map((kernel) => ({
-        name: `PTX: every block of ${kernel.name}`,
-        value: rate([kernel], true),
+        name: `analyze --exact on ${kernel.name}`,
+        value: exactRate(kernel),
         ...throughput,
         atLeast: 15,
       })),

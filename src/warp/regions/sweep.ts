@@ -1,15 +1,6 @@
 import { gcd, minBy, sum } from '../../base/arithmetic.js';
 import { groupBy, unique } from '../../base/records.js';
-import {
-  compacted,
-  endOf,
-  type Extent,
-  type Region,
-  repeated,
-  shiftsBetween,
-  sketchOf,
-  spanOf,
-} from './region.js';
+import { compacted, type Extent, type Region, repeated, shiftsBetween, sketchOf, spanOf } from './region.js';
 import { sectorBytes, sizeOf } from './region-size.js';
 import { BURST_BYTES, distinctShare } from './sketch.js';
 
@@ -115,14 +106,13 @@ function hullOf(regions: Region[]): Region {
   const common =
     strides.length > 0 || offsets.length >= FEWEST_ROWS ? [...strides, ...offsets].reduce(gcd, 0) : 1;
   const hulls = [common, ...strides.slice(0, 8)].flatMap((stride) => {
-    const length = regions.reduce((most, { axes, ...run }) => {
-      const inRow = {
-        ...run,
-        start: (run.start - start) % stride,
-        axes: axes.filter((axis) => axis.stride % stride !== 0),
-      };
-      return Math.max(most, endOf(inRow));
-    }, 0);
+    let length = 0;
+    for (const region of regions) {
+      let endInRow = ((region.start - start) % stride) + region.length;
+      for (const axis of region.axes)
+        if (axis.stride % stride !== 0) endInRow += axis.stride * (axis.count - 1);
+      length = Math.max(length, endInRow);
+    }
     const count = Math.ceil((end - start) / stride);
     return length < stride && count > 1 ? { start, length, axes: [{ stride, count }] } : [];
   });
