@@ -12,6 +12,8 @@ export default defineConfig({
     // Loading the source anew for each file took longer than the tests.
     isolate: false,
     execArgv: [...LESS_OPTIMIZATION, '--min-semi-space-size=32', '--max-semi-space-size=64'],
+    // Each Node that a test starts would read these certificates first.
+    env: { NODE_EXTRA_CA_CERTS: '' },
     maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 120_000,

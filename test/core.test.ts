@@ -1,24 +1,11 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { buildCore } from '../scripts/build-core.js';
 import * as core from '../src/core.js';
 import { builtinGpus } from '../src/gpu/builtin.js';
 import * as library from '../src/index.js';
 import { gpuperf } from './support/cli.js';
 
 const text = (file) => readFileSync(file, 'utf8');
-
-it('bundles without any module of Node', async () => {
-  const folder = mkdtempSync(join(tmpdir(), 'gpuperf-core-'));
-  try {
-    await buildCore(join(folder, 'core.mjs'));
-    expect(text(join(folder, 'core.mjs'))).not.toMatch(/["']node:\w+/);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-});
 
 it('analyzes and renders the text of a descriptor as the command does its file', () => {
   const file = 'examples/transpose.yaml';

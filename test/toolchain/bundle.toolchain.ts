@@ -58,6 +58,10 @@ it('gives the same results from many modules, with its threads and without', () 
     expect(built(['analyze', 'k.json', '--json'], { GPUPERF_THREADS })).toEqual({ status, stdout });
 });
 
+it('bundles the core without any module of Node', () => {
+  expect(readFileSync('dist/core/index.js', 'utf8')).not.toMatch(/["']node:\w+/);
+});
+
 it.each(['dist/cli/main.cjs', 'dist/worker/index.cjs'])('%s has no name that lost its import', (file) => {
   // Libraries test for a browser or a loader, and the worker for a digest.
   const tested = [
