@@ -108,6 +108,7 @@ export class GridRun {
       const before = visits;
       recorder.over(grid[axis], most, body, {
         onIrregular,
+        isAbandoned: () => next !== undefined,
         spare: spare && (() => spare() / (visits - before)),
         breaks,
       });

@@ -97,6 +97,7 @@ export class Recorder extends Ledger {
       this.axesSampled++,
       search,
     );
+    if (search?.isAbandoned?.()) return parts.size;
     for (const [index, weight] of weights) this.add({ counts: partAt(index).counts, touched: [] }, weight);
     this.sampled ||= parts.size < extent;
 

@@ -16,6 +16,8 @@ export interface Choice {
 export interface Search {
   /** Told when the counts turn out to follow no rule. */
   onIrregular?: () => void;
+  /** Whether the sum will be thrown away, and need not be finished. */
+  isAbandoned?: () => boolean;
   /** About how many indices may run without a sign that they differ. It is asked after the first. */
   spare?: () => number;
   /** Indices that are known to differ from the one before. */
