@@ -9,7 +9,14 @@ import type { Place } from './instruction.js';
 import { localWidth } from './instructions/measuring.js';
 import { PeriodTallies } from './loops/period-tallies.js';
 import type { Allocation } from './machine/launch-memory.js';
-import type { AccessShape, AccessSite, Issuer, Meter, Request } from './machine/meter.js';
+import {
+  type AccessShape,
+  type AccessSite,
+  holdsAll,
+  type Issuer,
+  type Meter,
+  type Request,
+} from './machine/meter.js';
 import type { Period } from './machine/period.js';
 import { LANES } from './machine/store.js';
 import type { TraceLog } from './machine/trace-log.js';
@@ -74,12 +81,10 @@ export class Tallies implements Meter {
     const last = this.bySite[site.id];
     if (!last || this.period || this.recorder.block !== warp.block.index) return false;
     const { allocation, entry } = last;
-    const { address, pattern } = request;
-    if (!(address + pattern.lowest >= allocation.from && address + pattern.highest < allocation.to))
-      return false;
+    if (!holdsAll(allocation, request)) return false;
     if (last.isGlobalWrite && warp.block.global.mayKnow(allocation)) return false;
     if (this.log?.isOn && site.shape.inSass) this.logRequest(this.log, site, entry, allocation, request);
-    entry.tally.addAt(pattern, address, warp.index);
+    entry.tally.addAt(request.pattern, request.address, warp.index);
     return true;
   }
 

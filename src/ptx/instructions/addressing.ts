@@ -43,6 +43,14 @@ export function emptyRequest(): Request {
   };
 }
 
+export function both(first: Handler | undefined, second: Handler): Handler {
+  if (!first) return second;
+  return (warp, request, space) => {
+    first(warp, request, space);
+    second(warp, request, space);
+  };
+}
+
 /** The window of a generic address, from its high word. */
 export function windowOf(high: number): number {
   return (high + 128) >> 8;

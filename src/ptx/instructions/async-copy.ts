@@ -4,10 +4,10 @@ import { unsupported } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
 import type { Slot, Step, Warp } from '../machine/warp.js';
 import { addressOf, type Operation } from '../program/operation.js';
-import { addressing, decodeAddress, type Handler } from './addressing.js';
+import { both, decodeAddress, type Handler } from './addressing.js';
 import { type Context, inSequence } from './compute.js';
-import { bufferOf, measuredAccess, measuring } from './measuring.js';
-import { both, overwriting } from './memory.js';
+import { bufferOf, measuredAccess } from './measuring.js';
+import { overwriting } from './memory.js';
 
 /** `cp.async`, which reads nothing for a lane whose source size is 0. */
 export function decodeAsyncCopy(operation: Operation, context: Context): Step | undefined {
@@ -26,12 +26,14 @@ export function decodeAsyncCopy(operation: Operation, context: Context): Step | 
   const target = decodeAddress(addressOf(operation), 'shared', context);
   const load: AccessShape = { op: 'load', width, inPtx: true, inSass: true };
   const store: AccessShape = { op: 'store', width, inPtx: false, inSass: true };
-  const read = staged
-    ? addressing(source, both(staged.read, measuring(operation, load, context)))
-    : measuredAccess(source, operation, load, context);
-  const write = staged
-    ? addressing(target, both(both(overwriting(width), staged.write), measuring(operation, store, context)))
-    : measuredAccess(target, operation, store, context);
+  const read = measuredAccess(source, operation, load, context, staged?.read);
+  const write = measuredAccess(
+    target,
+    operation,
+    store,
+    context,
+    staged && both(overwriting(width), staged.write),
+  );
   if (!slot) return inSequence([read, write]);
 
   const { at, index } = slot;

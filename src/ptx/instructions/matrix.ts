@@ -4,10 +4,10 @@ import { SCRATCH, unsupported } from '../machine/slots.js';
 import { LANES } from '../machine/store.js';
 import type { Slot, Step } from '../machine/warp.js';
 import { addressOf, itemsOf, type Operation } from '../program/operation.js';
-import { addressing, decodeAddress, type Handler } from './addressing.js';
+import { decodeAddress, type Handler } from './addressing.js';
 import { type Context, forgetting, inSequence, isWanted, keepLanes } from './compute.js';
-import { measuredAccess, measuring } from './measuring.js';
-import { both, overwriting } from './memory.js';
+import { measuredAccess } from './measuring.js';
+import { overwriting } from './memory.js';
 
 /** Where the lower or upper half of a lane's register lies, for one of the matrices. */
 type Locate = (request: Request, matrix: number, lane: number, half: number) => number;
@@ -44,9 +44,7 @@ export function decodeMatrixAccess(operation: Operation, context: Context): Step
   } as AccessShape;
   // Without `.shared` the address is generic, but it must lie in shared memory, whose offset is its low word.
   const address = decodeAddress(addressOf(operation), 'shared', context);
-  const step = move
-    ? addressing(address, both(move, measuring(operation, shape, context)))
-    : measuredAccess(address, operation, shape, context);
+  const step = measuredAccess(address, operation, shape, context, move);
   return inSequence([
     (warp, lanes) => (lanes & rows ? step(warp, lanes & rows) : undefined),
     keepsValues ? undefined : forgetting(operation, context),

@@ -3,12 +3,12 @@ import type { Allocation, LaunchMemory } from '../machine/launch-memory.js';
 import type { GlobalView } from '../machine/global-view.js';
 import { BLOCK_WINDOW } from '../machine/block.js';
 import { Halt } from '../machine/halt.js';
-import { type AccessShape, type AccessSite, laneAddress, type Request } from '../machine/meter.js';
+import { type AccessShape, type AccessSite, holdsAll, laneAddress, type Request } from '../machine/meter.js';
 import type { AddressPattern, Patterns } from '../machine/patterns.js';
 import { LANES } from '../machine/store.js';
 import type { Step } from '../machine/warp.js';
 import type { Operation } from '../program/operation.js';
-import { type Address, addressing, emptyRequest, type Handler } from './addressing.js';
+import { type Address, addressing, both, emptyRequest, type Handler } from './addressing.js';
 import type { Context } from './compute.js';
 
 /** No allocation lies this low, so such an address is a number that was given in place of a pointer. */
@@ -26,17 +26,18 @@ export function newSite(operation: Operation, shape: AccessShape, { sites }: Con
   return (sites[sites.length] = { id: sites.length, operation, shape });
 }
 
-/** An access that moves no value which the executor follows, as most do. */
+/** `move` carries the values that the executor follows. Most accesses have none, and take a short way when they repeat. */
 export function measuredAccess(
   address: Address,
   operation: Operation,
   shape: AccessShape,
   context: Context,
+  move?: Handler,
 ): Step {
   const site = newSite(operation, shape, context);
-  const step = addressing(address, measuringAt(site));
+  const step = addressing(address, both(move, measuringAt(site)));
   const { base, offset, space, mayBeRemote } = address;
-  if (mayBeRemote || (space !== 'global' && space !== 'shared')) return step;
+  if (move || mayBeRemote || (space !== 'global' && space !== 'shared')) return step;
   const { index, at } = base;
   const isWide = space === 'global';
   return (warp, lanes) => {
@@ -113,10 +114,6 @@ function interleaving(cell: number): (request: Request, patterns: Patterns) => R
     }
     return { mask, address, pattern: last.pattern, unknownLanes, hasUniformOffset, knownZeros: 0 };
   };
-}
-
-function holdsAll({ from, to }: Allocation, { address, pattern }: Request): boolean {
-  return address + pattern.lowest >= from && address + pattern.highest < to;
 }
 
 export function bufferOf(request: Request, memory: LaunchMemory): Allocation {

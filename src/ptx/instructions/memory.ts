@@ -8,10 +8,17 @@ import type { Slot, Step, Warp } from '../machine/warp.js';
 import { isInteger, isSigned } from '../parse/types.js';
 import { addressOf, isCallParameter, itemsOf, type Operation, spaceOf } from '../program/operation.js';
 import { memoriesOf } from '../program/slice.js';
-import { type Address, addressing, type AddressSpace, decodeAddress, type Handler } from './addressing.js';
+import {
+  type Address,
+  addressing,
+  type AddressSpace,
+  both,
+  decodeAddress,
+  type Handler,
+} from './addressing.js';
 import { reductionOf } from './collective.js';
 import { type Context, fillRegister, forgetting, inSequence, keepLanes } from './compute.js';
-import { bufferOf, measuredAccess, measuring } from './measuring.js';
+import { bufferOf, measuredAccess } from './measuring.js';
 import { takingTickets } from './tickets.js';
 
 /** An element of a vector, and where it lies from the address. */
@@ -64,14 +71,6 @@ export function overwriting(bytes: number): Handler {
   };
 }
 
-export function both(first: Handler | undefined, second: Handler): Handler {
-  if (!first) return second;
-  return (warp, request, space) => {
-    first(warp, request, space);
-    second(warp, request, space);
-  };
-}
-
 export function addressIn(operation: Operation, context: Context): Address {
   const space = spaceOf(operation);
   const parameters = isCallParameter(operation) ? 'local' : 'const';
@@ -98,9 +97,7 @@ function accessing(
     inPtx: op !== 'atomic',
     inSass: !vectorized && !instruction.vectorizedInto,
   };
-  const written = move
-    ? addressing(address, both(move, measuring(operation, shape, context)))
-    : measuredAccess(address, operation, shape, context);
+  const written = measuredAccess(address, operation, shape, context, move);
   if (!vectorized) return written;
   const wide = { op, width: vectorized.width, inPtx: false, inSass: true };
   return inSequence([

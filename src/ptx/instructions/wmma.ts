@@ -7,10 +7,10 @@ import { LANES } from '../machine/store.js';
 import type { Slot, Step } from '../machine/warp.js';
 import type { Operation } from '../program/operation.js';
 import { isMatrixProduct, matrixShape } from '../program/work.js';
-import { addressing, type Handler } from './addressing.js';
+import { addressing, both, type Handler } from './addressing.js';
 import { type Context, forgetting, inSequence } from './compute.js';
 import { measuring } from './measuring.js';
-import { addressIn, both, overwriting } from './memory.js';
+import { addressIn, overwriting } from './memory.js';
 
 /** A matrix as it lies in memory: in rows or in columns, both called lines. */
 interface Matrix {

@@ -39,6 +39,10 @@ export function laneAddress({ address, pattern }: Request, lane: number): number
   return address + pattern.offsets[lane];
 }
 
+export function holdsAll({ from, to }: Allocation, { address, pattern }: Request): boolean {
+  return address + pattern.lowest >= from && address + pattern.highest < to;
+}
+
 /** One way in which an instruction uses memory. Sites are numbered from 0 when the code is decoded. */
 export interface AccessSite {
   id: number;
