@@ -37,16 +37,18 @@ export function wordsOf(name: string): string[] {
 
 export function withWord(template: string, word: string, width: number): string {
   const room = Math.max(Math.min(LEAST_SHOWN, width >> 1), width - word.length - '<>'.length);
-  const start = template.length > room ? `${template.slice(0, room - 1)}…` : template;
+  const start = upTo(template, room);
   const left = width - start.length - '<>'.length;
   if (word.length + '……'.length <= left) return `${start}<…${word}…>`;
   return `${start}<${cutInTheMiddle(word, left)}>`;
 }
 
+export function upTo(text: string, width: number): string {
+  return text.length <= width ? text : `${text.slice(0, width - 1)}…`;
+}
+
 /** The start of `text`, and the stretch from the word that holds the character `at`. */
 export function around(text: string, at: number, width: number): string {
-  const upTo = (part: string, room: number): string =>
-    part.length <= room ? part : `${part.slice(0, room - 1)}…`;
   const head = (width >> 1) - 1;
   const word = /[A-Za-z\d]*$/.exec(text.slice(Math.max(0, at - (head >> 1)), at))?.[0] ?? '';
   const start = Math.min(at - word.length, text.length - (width - head - 1));

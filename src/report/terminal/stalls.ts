@@ -31,7 +31,7 @@ export function stallLines({ stalls, lines = [], spills = [] }: Time, view: View
       { title: 'Line', kind: 'text', cell: ({ location }) => place(location) },
       { title: 'Share', cell: ({ share }) => percent(share) },
       { title: 'Mostly', kind: 'text', cell: ({ stall }) => capitalise(stall) },
-      { title: 'Source', kind: 'name', cell: ({ sourceText }) => sourceText?.trim() },
+      { title: 'Source', kind: 'code', cell: ({ sourceText }) => sourceText?.trim() },
     ],
     shown,
     view,
@@ -50,7 +50,7 @@ function spillLines(spills: readonly LineSpills[], view: View): string[] {
     [
       { title: 'Spills at', kind: 'text', cell: ({ location }) => place(location) },
       { title: 'Moved', cell: ({ bytes }) => formatBytes(bytes) },
-      { title: 'Source', kind: 'name', cell: ({ sourceText }) => sourceText?.trim() },
+      { title: 'Source', kind: 'code', cell: ({ sourceText }) => sourceText?.trim() },
     ],
     spills.slice(0, MOST_LINES[view.details ? 'details' : 'plain']),
     view,

@@ -1,3 +1,4 @@
+import { upTo } from '../abbreviation.js';
 import { shortNames } from '../short-name.js';
 import { sum } from '../../base/arithmetic.js';
 import { PROSE_WIDTH, widthOf, wrap } from './text.js';
@@ -7,8 +8,8 @@ export interface Column<Row> {
   title: string;
   /** Nothing is shown as "-", and a column with nothing in it is left out. */
   cell: (row: Row) => string | false | undefined;
-  /** Numbers are aligned right, and the rest left. A name is shortened until the table fits. */
-  kind?: 'number' | 'text' | 'name';
+  /** Numbers are aligned right, and the rest left. A name is abbreviated until the table fits, and code is cut. */
+  kind?: 'number' | 'text' | 'name' | 'code';
 }
 
 const GAP = '  ';
@@ -24,15 +25,17 @@ export function table<Row>(columns: readonly Column<Row>[], rows: readonly Row[]
       cells: [title, ...cells.map((cell) => (cell === '' ? '' : cell || '-'))],
     }));
   const widest = (cells: string[]): number => cells.reduce((most, cell) => Math.max(most, widthOf(cell)), 0);
-  const name = filled.find(({ kind }) => kind === 'name');
-  const fullNames = name?.cells ?? [];
+  const name = filled.find(({ kind }) => kind === 'name' || kind === 'code');
+  const whole = name?.cells ?? [];
+  const within = (width: number): string[] =>
+    name?.kind === 'code' ? whole.map((cell) => upTo(cell, width)) : shortNames(whole, width);
   if (name) {
     const others = sum(filled, (column) => GAP.length + (column === name ? 0 : widest(column.cells)));
-    name.cells = shortNames(name.cells, Math.max(NARROWEST_NAME, view.width - others));
+    name.cells = within(Math.max(NARROWEST_NAME, view.width - others));
   }
   const widths = filled.map(({ cells }) => widest(cells));
   if (view.width < PROSE_WIDTH && sum(widths, (width) => GAP.length + width) > view.width) {
-    if (name) name.cells = shortNames(fullNames, view.width - GAP.length);
+    if (name) name.cells = within(view.width - GAP.length);
     return rows.flatMap((_, i) =>
       record(
         filled.map(({ cells }) => [cells[0], cells[i + 1]]),
