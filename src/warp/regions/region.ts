@@ -63,18 +63,27 @@ export function compacted(regions: Region[], gap: number): Region[] {
   const exact = regions.filter((region) => !region.atMost);
   const sketches = exact.length < regions.length ? regions.filter((region) => region.sketch).length : 0;
   if (sketches > 1 || (sketches > 0 && exact.some(isSmall))) return compacted(sketched(regions, gap), gap);
-  const byAxes = groupBy(exact, ({ axes }) =>
-    axes.length === 0 ? '' : axes.map(({ stride, count }) => `${stride}x${count}`).join(),
-  );
-  const fewer = [...byAxes.values()].flatMap((group) => {
-    if (group.length === 1) return group;
-    const starts = Float64Array.from(group, ({ start }) => start);
-    const ends = Float64Array.from(group, ({ start, length }) => start + length);
-    return regionsOf(starts, ends, gap, group[0].axes);
-  });
+  const fewer = groupedByAxes(exact).flatMap((group) => (group.length === 1 ? group : unionOf(group, gap)));
   const all = fewer.concat(regions.filter((region) => region.atMost));
   if (fewer.length > MOST_REGIONS && 2 * fewer.length > exact.length) return sketched(all, gap);
   return fewer.length < exact.length ? compacted(all, gap) : all;
+}
+
+/** Neighbours are mostly alike, which spares making their key. */
+function groupedByAxes(regions: Region[]): Region[][] {
+  let last: readonly Axis[] = [];
+  let key = '';
+  const groups = groupBy(regions, ({ axes }) => {
+    if (!sameAxes(axes, last)) key = (last = axes).map(({ stride, count }) => `${stride}x${count}`).join();
+    return key;
+  });
+  return [...groups.values()];
+}
+
+function sameAxes(a: readonly Axis[], b: readonly Axis[]): boolean {
+  return (
+    a.length === b.length && a.every(({ stride, count }, i) => stride === b[i].stride && count === b[i].count)
+  );
 }
 
 function bytesIn({ length, axes }: Region): number {
@@ -149,17 +158,17 @@ function sort(numbers: Float64Array, length: number): void {
   }
 }
 
-/** The union of runs, each repeated along `axes`. Three or more equal runs at equal steps become an axis. */
-function regionsOf(
-  starts: Float64Array,
-  ends: Float64Array,
-  gap: number,
-  axes: readonly Axis[] = [],
-): Region[] {
-  return regionsOfJoined(starts, ends, joinRuns(starts, ends, gap), gap, axes);
+/** For regions with the same axes. */
+function unionOf(regions: Region[], gap: number): Region[] {
+  const [starts, ends] = [new Float64Array(regions.length), new Float64Array(regions.length)];
+  regions.forEach(({ start, length }, i) => {
+    starts[i] = start;
+    ends[i] = start + length;
+  });
+  return regionsOfJoined(starts, ends, joinRuns(starts, ends, gap), gap, regions[0].axes);
 }
 
-/** The same for the first `runs`, which `joinRuns` has left. */
+/** The first `runs`, which `joinRuns` has left, each repeated along `axes`. Three or more equal runs at equal steps become an axis. */
 export function regionsOfJoined(
   starts: Float64Array,
   ends: Float64Array,
@@ -187,12 +196,7 @@ export function shiftsBetween(before: readonly Region[], after: readonly Region[
     before.length === after.length &&
     before.every(({ length, axes, atMost }, i) => {
       const other = after[i];
-      return (
-        length === other.length &&
-        atMost?.[0] === other.atMost?.[0] &&
-        axes.length === other.axes.length &&
-        axes.every(({ stride, count }, j) => stride === other.axes[j].stride && count === other.axes[j].count)
-      );
+      return length === other.length && atMost?.[0] === other.atMost?.[0] && sameAxes(axes, other.axes);
     });
   return alike ? before.map(({ start }, i) => after[i].start - start) : undefined;
 }
