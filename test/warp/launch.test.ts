@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { noise } from '../../src/base/noise.js';
 import { findGpu } from '../../src/gpu/catalog.js';
 import type { Dim3 } from '../../src/schema/dims.js';
 import { footprintOf } from '../../src/warp/sampling/footprint.js';
@@ -32,6 +33,24 @@ function plainSum(extent: number, count: (index: number) => number): number {
 describe('the choice of indices', () => {
   test('runs three of a billion alike indices when they are dear', () => {
     expect(sampledSum(1e9, 4, () => 7)).toEqual({ total: 7e9, runs: 3 });
+  });
+
+  // A limit of 2000 allows a window of 1000, and so a period of 500.
+  test('finds the longest period that its window can show', () => {
+    const count = (i: number) => Math.floor(100 * noise(0, i % 500));
+    expect(sampledSum(100_000, 2000, count).total).toBe(plainSum(100_000, count));
+  });
+
+  test('gives up in the middle of a window that has no period', () => {
+    const seen = new Set<number>();
+    let isIrregular = false;
+    chooseIndices(100_000, 2000, (i) => (seen.add(i), [noise(0, i)]), 0, {
+      onIrregular: () => (isIrregular = true),
+      isAbandoned: () => isIrregular,
+    });
+    expect(isIrregular).toBe(true);
+    // 502 refute the periods. Both ends, 24 probes and the first 64 are run besides.
+    expect(seen.size).toBeLessThanOrEqual(502 + 2 + 24 + 64);
   });
 
   test('is exact wherever a guard cuts', () => {

@@ -66,7 +66,7 @@ export function chooseIndices(
   limit: number,
   countsAt: (index: number) => Counts,
   seed = 0,
-  { onIrregular, spare, breaks = [] }: Search = {},
+  { onIrregular, isAbandoned, spare, breaks = [] }: Search = {},
 ): Choice {
   countsAt(0);
   const onSuspicion = Math.min(limit, Math.max(FEWEST_ON_SUSPICION, spare?.() ?? limit));
@@ -92,11 +92,11 @@ export function chooseIndices(
   const near = window < 3 ? [] : [anchor, anchor + size, anchor + window - size];
   const known = size === 1 ? first : [0, ...scattered(extent, Math.ceil(probes / size)), extent - 1];
   const edges = onSuspicion >= ROOMY && size === 1 ? [1, ...start, extent - 2] : [];
-  const explained =
-    period !== undefined ||
-    (early !== undefined && bendsIn(countsAt, anchor, window, size) <= MOST_BENDS * size);
+  const bendsMoreThan = (most: number): boolean => hasMoreBends(countsAt, anchor, window, size, most);
+  const explained = period !== undefined || (early !== undefined && !bendsMoreThan(MOST_BENDS * size));
   // Bisection would only find again, at great cost, what the window has shown.
-  if (!explained && bendsIn(countsAt, anchor, window, size) > MANY_BENDS) onIrregular?.();
+  if (!explained && bendsMoreThan(MANY_BENDS)) onIrregular?.();
+  if (isAbandoned?.()) return { weights: new Map() };
   const affordable = limit >= ROOMY && extent <= 2 * limit;
   const weights =
     (explained || !affordable) &&
@@ -128,27 +128,36 @@ function scattered(extent: number, count: number): number[] {
   return Array.from({ length: count }, (_, i) => 1 + Math.floor((((i + 1) * GOLDEN) % 1) * (extent - 2)));
 }
 
-/** The shortest step over which the counts change by the same amount, throughout a window. */
+/**
+ * The shortest step over which the counts change by the same amount, throughout a window. A wrong step mostly fails at
+ * its first test, so a window without a period runs only to its middle.
+ */
 function periodOf(countsAt: (index: number) => Counts, start: number, window: number): number | undefined {
   if (window < 3) return 1;
-  const counts = Array.from({ length: window }, (_, i) => countsAt(start + i));
+  const end = start + window;
   for (let period = 1; 2 * period <= window; period++) {
-    const repeats = counts.every(
-      (later, i) => i <= period || sameSlope(counts[0], counts[period], 1, counts[i - period], later, 1),
-    );
-    if (repeats) return period;
+    const [first, next] = [countsAt(start), countsAt(start + period)];
+    let index = start + period + 1;
+    while (index < end && sameSlope(first, next, 1, countsAt(index - period), countsAt(index), 1)) index++;
+    if (index === end) return period;
   }
   return undefined;
 }
 
-/** How many indices of a window do not continue the line through those one and two periods before. */
-function bendsIn(countsAt: (index: number) => Counts, start: number, window: number, period: number): number {
+/** Whether more than `most` indices of a window do not continue the line through those one and two periods before. */
+function hasMoreBends(
+  countsAt: (index: number) => Counts,
+  start: number,
+  window: number,
+  period: number,
+  most: number,
+): boolean {
   let bends = 0;
-  for (let index = start + 2 * period; index < start + window; index++) {
+  for (let index = start + 2 * period; index < start + window && bends <= most; index++) {
     const [a, b, c] = [index - 2 * period, index - period, index].map(countsAt);
     if (!sameSlope(a, b, 1, b, c, 1)) bends++;
   }
-  return bends;
+  return bends > most;
 }
 
 interface Point {
