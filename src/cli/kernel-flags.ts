@@ -33,6 +33,11 @@ export function gpuOption(help = 'a product, an architecture, a spec file, a lis
   return new Option('--gpu <gpus>', help).argParser(repeated);
 }
 
+/** `--gpu`, for a command that also takes systems. */
+export function systemOption(): Option {
+  return gpuOption('a GPU, a system, a spec file of either, or a list');
+}
+
 /** Gives a command its inputs, and a flag for every simple field. Help lists the fields that are `shown`. */
 export function withKernelFlags(command: Command, shown: readonly SimpleField[]): Command {
   command

@@ -1,7 +1,7 @@
 import { analyzeCollective, type CollectiveOptions } from '../../analysis/collective.js';
 import { collectiveReport } from '../../report/terminal/collective.js';
 import type { CommandSpec } from '../command.js';
-import { gpuOption } from '../kernel-flags.js';
+import { systemOption } from '../kernel-flags.js';
 import type { OutputFlags } from '../terminal.js';
 
 export const collectiveCommand: CommandSpec = {
@@ -14,7 +14,7 @@ export const collectiveCommand: CommandSpec = {
   define: (command, terminal) =>
     command
       .argument('<operation>', 'all-reduce, all-gather, reduce-scatter, all-to-all or send')
-      .addOption(gpuOption('a GPU, a system, a spec file of either, or a list'))
+      .addOption(systemOption())
       .option('--gpus <counts>', 'GPUs that take part; or a list (default: the whole system)')
       .option('--bytes <sizes>', "the larger of one GPU's input and output; or a list")
       .option('--library <name>', "nccl, or custom for an inference server's own kernels (default: nccl)")

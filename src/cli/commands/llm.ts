@@ -1,7 +1,7 @@
 import { analyzeLlm, type LlmOptions } from '../../analysis/llm-files.js';
 import { llmReport } from '../../report/terminal/llm.js';
 import type { CommandSpec } from '../command.js';
-import { gpuOption } from '../kernel-flags.js';
+import { systemOption } from '../kernel-flags.js';
 import type { OutputFlags } from '../terminal.js';
 
 export const llmCommand: CommandSpec = {
@@ -16,7 +16,7 @@ export const llmCommand: CommandSpec = {
   define: (command, terminal) =>
     command
       .argument('<configs...>', "a Hugging Face model's config.json, its folder, or - for standard input")
-      .addOption(gpuOption('a GPU, a system, a spec file of either, or a list'))
+      .addOption(systemOption())
       .option('--batch <counts>', 'sequences on one data-parallel rank; or a list (default: 1)')
       .option('--context <tokens>', 'tokens in each sequence, such as 4096 or 32K; or a list (default: 2048)')
       .option('--dtype <type>', "the type of the weights, in place of the configuration's")
