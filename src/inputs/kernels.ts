@@ -1,3 +1,4 @@
+import { onceEach } from '../base/lazy.js';
 import type { Gpu } from '../gpu/gpu.js';
 import type { ImportContext } from '../importers/importer.js';
 import type { Kernel } from '../kernel/kernel.js';
@@ -46,12 +47,8 @@ export function readKernels(
   refuseUnusedParams(set, [...reader.descriptors, flagText, options.otherText ?? ''], read);
 
   const params = Object.keys(set).length > 0 ? set : undefined;
-  const flags = new Map<Params | undefined, Partial<Kernel>>();
-  const withFlags = (kernel: Kernel): Kernel => {
-    const scope = kernel.params ?? params;
-    if (!flags.has(scope)) flags.set(scope, { ...readFlags(fields, scope), params: scope });
-    return overridden(kernel, flags.get(scope) ?? {});
-  };
+  const flagsIn = onceEach((scope: Params | undefined) => ({ ...readFlags(fields, scope), params: scope }));
+  const withFlags = (kernel: Kernel): Kernel => overridden(kernel, flagsIn(kernel.params ?? params));
   const all = amend?.(read) ?? read;
   const chosen = new Set(selected(all, [options.kernel ?? []].flat()));
   const names = new Set(chosen.size < all.length ? Array.from(chosen, ({ name }) => name) : []);

@@ -1,3 +1,4 @@
+import { onceEach } from '../../base/lazy.js';
 import { lineCounter } from '../../base/line-counter.js';
 import { malformed } from './malformed.js';
 import { parseOperands } from './operands.js';
@@ -24,7 +25,7 @@ export function parseBody(text: string, file: string, firstLine: number): Body {
   const scopes = [newScope()];
   const lineAt = lineCounter(text);
   const positions = new Map<string, Position>();
-  const opcodes = new Map<string, string | undefined>();
+  const readOpcode = onceEach(opcodeOf);
   const known = new Map<string, Operand>();
   let position: Position | undefined;
   let lastLabel = '';
@@ -46,8 +47,7 @@ export function parseBody(text: string, file: string, firstLine: number): Body {
     else if (/^\.[a-z]/.test(code)) noUnroll ??= /^\.pragma\s+"nounroll"/.test(code) || undefined;
     else if (code) {
       const [, not, predicate, written, rest] = INSTRUCTION.exec(code) ?? [];
-      if (written && !opcodes.has(written)) opcodes.set(written, opcodeOf(written));
-      const opcode = opcodes.get(written);
+      const opcode = written && readOpcode(written);
       const operands = opcode && parseOperands(rest, known);
       if (!opcode || !operands) malformed(code, { file, line });
       const guard = predicate ? { name: predicate, negated: not === '!' } : undefined;
