@@ -6,7 +6,7 @@ import type { Gpu } from '../gpu/gpu.js';
 import { idsOf } from '../inputs/ids.js';
 import type { Job } from '../inputs/jobs.js';
 import type { Replay } from '../inputs/replay.js';
-import type { Kernel } from '../kernel/kernel.js';
+import { type Kernel, launchCount } from '../kernel/kernel.js';
 import { isComplete, uncoveredCalls } from '../recording/ending.js';
 import type { Recording } from '../recording/recording.js';
 import { analyzeBatch, type BatchOptions } from './batch.js';
@@ -123,7 +123,7 @@ function withoutExecution({ kernel, ...job }: Job, { message }: Problem, options
 function totalOf(results: RunResult[], launches: ProgramLaunch[], transfers: ProgramTransfer[]): Total {
   const over = (end: 'best' | 'worst'): number | undefined =>
     results.some(({ time }) => time?.[end] !== undefined)
-      ? sum(results, ({ time, kernel }) => (time?.[end] ?? time?.seconds ?? 0) * (kernel.launches ?? 1))
+      ? sum(results, ({ time, kernel }) => (time?.[end] ?? time?.seconds ?? 0) * launchCount(kernel))
       : undefined;
   const partial = results.filter(({ time }) => time?.caveats?.includes('partial'));
   const isMeasured = launches.length > 0 && launches.every(({ measured }) => measured !== undefined);
@@ -134,7 +134,7 @@ function totalOf(results: RunResult[], launches: ProgramLaunch[], transfers: Pro
     worst: over('worst'),
     launches: launches.length,
     withoutEstimate: launches.filter(({ seconds }) => seconds === undefined).length || undefined,
-    partial: sum(partial, ({ kernel }) => kernel.launches ?? 1) || undefined,
+    partial: sum(partial, ({ kernel }) => launchCount(kernel)) || undefined,
     measured: isMeasured ? sum(launches, ({ measured = 0 }) => measured) : undefined,
     transferMinSeconds: isPriced ? sum(transfers, ({ minSeconds = 0 }) => minSeconds) : undefined,
   });

@@ -3,6 +3,7 @@ import type { Result, Section } from '../analysis/result.js';
 import { maxBy, sum } from '../base/arithmetic.js';
 import type { Job } from '../inputs/jobs.js';
 import { cacheStateGroups } from '../kernel/cache-states.js';
+import { launchCount } from '../kernel/kernel.js';
 import type { CheckOptions } from './load.js';
 
 /**
@@ -23,7 +24,7 @@ export function analyzeLaunches(
     const own = analyzed.slice(next, (next += wanted[i].length));
     if (states.length === 1) return own[0];
     const slowest = maxBy(own, ({ time }) => time?.worst ?? time?.seconds ?? 0);
-    const count = sum(states, ({ kernel }) => kernel.launches ?? 1);
+    const count = sum(states, ({ kernel }) => launchCount(kernel));
     return { ...slowest, id: own[0].id, kernel: { ...slowest.kernel, launches: count } };
   });
   return { jobs: launches.map(([usual]) => usual), results };

@@ -2,8 +2,9 @@ import type { Result } from '../analysis/result.js';
 import { sum } from '../base/arithmetic.js';
 import type { Job } from '../inputs/jobs.js';
 import { cacheStateGroups } from '../kernel/cache-states.js';
+import { launchCount } from '../kernel/kernel.js';
 
-const launchesOf = ({ kernel }: Result): number => kernel.launches ?? 1;
+const launchesOf = ({ kernel }: Result): number => launchCount(kernel);
 
 /**
  * A recorded launch has a result for each state that it finds L2 in, and another version may find other states.

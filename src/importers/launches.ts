@@ -1,4 +1,4 @@
-import type { Device, Kernel, Work } from '../kernel/kernel.js';
+import { type Device, type Kernel, launchCount, measuredTotal, type Work } from '../kernel/kernel.js';
 import { sum } from '../base/arithmetic.js';
 import { fail } from '../base/errors.js';
 import { formatCount, formatDims } from '../base/format.js';
@@ -57,8 +57,7 @@ export class LaunchTally {
  */
 export function groupLaunches(records: Kernel[]): Kernel[] {
   const groups = [...groupBy(records, shapeOf).values()].map(merged);
-  const total = ({ measured = 0, launches = 1 }: Kernel): number => measured * launches;
-  return groups.sort((a, b) => total(b) - total(a));
+  return groups.sort((a, b) => measuredTotal(b) - measuredTotal(a));
 }
 
 function shapeOf({ name, arch, grid, block, cluster, registers, smem, dynamicSmem, origin }: Kernel): string {
@@ -77,17 +76,17 @@ function merged(records: Kernel[]): Kernel {
     bytes: rounded(mean(records, ({ bytes }) => bytes)),
     l2Bytes: rounded(mean(records, ({ l2Bytes }) => l2Bytes)),
     measured: significant(mean(records, ({ measured }) => measured)),
-    launches: sum(records, weightOf),
+    launches: sum(records, launchCount),
     origin: { ...first.origin, kind: 'profile' },
   };
 }
 
 function meanWork(records: Kernel[]): Work[] {
   const weighted = records.flatMap((record) =>
-    (record.work ?? []).map((work) => ({ ...work, flops: work.flops * weightOf(record) })),
+    (record.work ?? []).map((work) => ({ ...work, flops: work.flops * launchCount(record) })),
   );
   const kinds = [...groupBy(weighted, ({ flops, ...kind }) => JSON.stringify(kind)).values()];
-  const launches = sum(records, weightOf);
+  const launches = sum(records, launchCount);
   const work = kinds.map((same) => ({
     ...same[0],
     flops: Math.round(sum(same, ({ flops }) => flops) / launches),
@@ -100,11 +99,7 @@ function meanWork(records: Kernel[]): Work[] {
 function mean(records: Kernel[], figure: (record: Kernel) => number | undefined): number | undefined {
   const known = records.filter((record) => figure(record) !== undefined);
   if (known.length === 0) return undefined;
-  return sum(known, (record) => (figure(record) ?? 0) * weightOf(record)) / sum(known, weightOf);
-}
-
-function weightOf({ launches = 1 }: Kernel): number {
-  return launches;
+  return sum(known, (record) => (figure(record) ?? 0) * launchCount(record)) / sum(known, launchCount);
 }
 
 function rounded(value: number | undefined): number | undefined {

@@ -180,3 +180,13 @@ export interface Origin {
 export function totalSmem({ smem = 0, dynamicSmem = 0 }: Partial<Kernel>): number {
   return smem + dynamicSmem;
 }
+
+/** The launches that a kernel's record stands for. */
+export function launchCount({ launches = 1 }: Partial<Kernel>): number {
+  return launches;
+}
+
+/** The measured seconds over all of them. One that was not measured adds nothing. */
+export function measuredTotal(kernel: Partial<Kernel>): number {
+  return (kernel.measured ?? 0) * launchCount(kernel);
+}

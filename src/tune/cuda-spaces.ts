@@ -5,6 +5,7 @@ import { quote } from '../base/format.js';
 import type { Gpu } from '../gpu/gpu.js';
 import type { LoadOptions, WithProject } from '../inputs/options.js';
 import { replay } from '../inputs/replay.js';
+import { launchCount } from '../kernel/kernel.js';
 import { matchesKernel } from '../kernel/name.js';
 import { type RecordOptions, recordCudaPrograms } from '../programs/record-cuda.js';
 import { describeEnding, isComplete, uncoveredCalls } from '../recording/ending.js';
@@ -115,6 +116,6 @@ function workOf(
   const products = productResults(patterns.length > 0 ? [] : events, gpu).values();
   return {
     jobs: kept.map((kernel) => ({ id: kernel.name, kernel, gpu })),
-    otherSeconds: sum(products, ({ kernel, time }) => (kernel.launches ?? 1) * (time?.seconds ?? 0)),
+    otherSeconds: sum(products, ({ kernel, time }) => launchCount(kernel) * (time?.seconds ?? 0)),
   };
 }

@@ -1,3 +1,4 @@
+import { launchCount } from '../../kernel/kernel.js';
 import { type AnalysisOptions, analyzeJobs } from '../analyze.js';
 import type { Result } from '../result.js';
 import { maxBy, sum } from '../../base/arithmetic.js';
@@ -99,7 +100,7 @@ function ordered(timed: readonly Timed[]): Timed[] {
 }
 
 function overLaunches(results: readonly Result[], each: (result: Result) => number | undefined): number {
-  return sum(results, (result) => (each(result) ?? 0) * (result.kernel.launches ?? 1));
+  return sum(results, (result) => (each(result) ?? 0) * launchCount(result.kernel));
 }
 
 function flopsOf({ kernel: { work, flops } }: Result): number | undefined {

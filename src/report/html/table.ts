@@ -4,7 +4,7 @@ import type { Severity } from '../../findings/finding.js';
 import { sum } from '../../base/arithmetic.js';
 import { formatSeconds, formatShare, plural } from '../../base/format.js';
 import { unique } from '../../base/records.js';
-import { totalSmem } from '../../kernel/kernel.js';
+import { launchCount, totalSmem } from '../../kernel/kernel.js';
 import { BOTTLENECKS } from '../../model/time/time.js';
 import { type Markup, tag } from '../svg/markup.js';
 import { shortNamesOf } from '../svg/subjects.js';
@@ -115,7 +115,7 @@ function secondsToGain({ findings, kernel }: Result): number | undefined {
   const savings = findings.flatMap(
     ({ severity, saving }) => (severity === 'warning' && saving?.seconds) || [],
   );
-  return savings.length > 0 ? Math.max(...savings) * (kernel.launches ?? 1) : undefined;
+  return savings.length > 0 ? Math.max(...savings) * launchCount(kernel) : undefined;
 }
 
 function findingCounts({ findings }: Result): string {

@@ -3,6 +3,7 @@ import { maxBy, sum } from '../../base/arithmetic.js';
 import { formatLocation } from '../../base/errors.js';
 import { groupBy } from '../../base/records.js';
 import type { Finding } from '../../findings/finding.js';
+import { launchCount } from '../../kernel/kernel.js';
 
 /** One fault in the source, over all the launches that have it. */
 export interface Fix {
@@ -23,7 +24,7 @@ export function fixesOf({ results, findings, total }: RunReport): Fix[] {
     result.findings
       .filter(({ severity }) => severity !== 'note')
       .map((finding): Required<Fix> => {
-        const launches = result.kernel.launches ?? 1;
+        const launches = launchCount(result.kernel);
         return {
           result,
           finding,
@@ -62,7 +63,7 @@ export function fixesOf({ results, findings, total }: RunReport): Fix[] {
 /** The notes that explain a large part of the time: copies that outweigh the kernels, and the longest kernel that is far from its bound. */
 export function explanationsOf({ results, findings, total }: RunReport): Fix[] {
   const far = results.flatMap((result) => {
-    const launches = result.kernel.launches ?? 1;
+    const launches = launchCount(result.kernel);
     const seconds = (result.time?.seconds ?? 0) * launches;
     const finding = result.findings.find(({ rule }) => rule === 'far-from-roof');
     return finding && seconds >= WORTH_EXPLAINING * total.seconds

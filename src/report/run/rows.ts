@@ -1,6 +1,7 @@
 import type { RunReport, RunResult } from '../../analysis/run-report.js';
 import { maxBy, sum } from '../../base/arithmetic.js';
 import { groupBy } from '../../base/records.js';
+import { launchCount, measuredTotal } from '../../kernel/kernel.js';
 
 /** Launches that a report shows as one. */
 export interface Row {
@@ -17,8 +18,8 @@ export interface Row {
   measured?: number;
 }
 
-export function secondsOf({ time, kernel }: RunResult): number {
-  return (time?.seconds ?? 0) * (kernel.launches ?? 1);
+function secondsOf({ time, kernel }: RunResult): number {
+  return (time?.seconds ?? 0) * launchCount(kernel);
 }
 
 /** In the order of their first launch. */
@@ -30,11 +31,11 @@ export function rowsBy({ results, launches }: RunReport, keyOf: (result: RunResu
     main: maxBy(own, secondsOf),
     results: own,
     first: firstOf.get(own[0].id) ?? 0,
-    calls: sum(own, ({ kernel }) => kernel.launches ?? 1),
+    calls: sum(own, ({ kernel }) => launchCount(kernel)),
     seconds: own.some(({ time }) => time) ? sum(own, secondsOf) : undefined,
     isPartial: own.some(({ time }) => time?.caveats?.includes('partial')),
     measured: own.every(({ kernel }) => kernel.measured !== undefined)
-      ? sum(own, ({ kernel: { measured = 0, launches = 1 } }) => measured * launches)
+      ? sum(own, ({ kernel }) => measuredTotal(kernel))
       : undefined,
   }));
 }

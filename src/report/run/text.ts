@@ -12,6 +12,7 @@ import {
 } from '../../base/format.js';
 import { unique } from '../../base/records.js';
 import type { Finding } from '../../findings/finding.js';
+import { launchCount } from '../../kernel/kernel.js';
 import { withoutParameters } from '../../kernel/name.js';
 import { BOTTLENECKS } from '../../model/time/time.js';
 import { describeEnding } from '../../recording/ending.js';
@@ -69,7 +70,7 @@ export function runHeadline({ program, total, results }: RunReport): string {
     withoutEstimate === launches
       ? ''
       : `, ${estimate}${withoutEstimate > 0 ? ` for ${formatCount(launches - withoutEstimate)} of them` : ''}`;
-  const refused = sum(results, (result) => (result.refused ? (result.kernel.launches ?? 1) : 0));
+  const refused = sum(results, (result) => (result.refused ? launchCount(result.kernel) : 0));
   const count = `${plural(launches, 'launch', 'launches')}${refused > 0 ? ` (and ${formatCount(refused)} refused)` : ''}`;
   const answer = `${count}${time}${measured === undefined ? '' : ` (measured ${formatSeconds(measured)})`}`;
   return `${fileName(program.name)} on ${program.gpuName}: ${answer}`;

@@ -2,6 +2,7 @@ import type { Result } from '../../analysis/result.js';
 import type { Finding } from '../../findings/finding.js';
 import { sum } from '../../base/arithmetic.js';
 import { capitalise, formatSeconds, formatShare, plural } from '../../base/format.js';
+import { launchCount } from '../../kernel/kernel.js';
 import { bandwidthView } from './bandwidth.js';
 import { banksView } from './banks.js';
 import { coalesceView } from './coalesce.js';
@@ -37,7 +38,7 @@ const MOST_NOTES = 3;
 
 /** The seconds of all the kernel's launches: as measured, or else as estimated. */
 export function totalSeconds({ kernel, time }: Result): number {
-  return (kernel.measured ?? time?.seconds ?? 0) * (kernel.launches ?? 1);
+  return (kernel.measured ?? time?.seconds ?? 0) * launchCount(kernel);
 }
 
 /** The kernels that take longest come first. One kernel on many GPUs keeps its order. */
@@ -64,7 +65,7 @@ function columnsFor(results: readonly Result[]): Column<Result>[] {
   const saving = ({ findings }: Result): number =>
     Math.max(0, ...findings.map((each) => (each.severity === 'warning' && each.saving?.share) || 0));
   const estimated = results.some(({ time }) => time);
-  const repeated = results.some(({ kernel }) => (kernel.launches ?? 1) > 1);
+  const repeated = results.some(({ kernel }) => launchCount(kernel) > 1);
   return [
     { title: 'Calls', cell: ({ kernel }) => kernel.launches?.toString() },
     {

@@ -1,6 +1,7 @@
 import type { Result } from '../../analysis/result.js';
 import type { Finding } from '../../findings/finding.js';
 import { formatSeconds, plural } from '../../base/format.js';
+import { launchCount } from '../../kernel/kernel.js';
 import { subjectOf } from './subject.js';
 import { sentences, wrap } from './text.js';
 import type { View } from './view.js';
@@ -47,7 +48,7 @@ export function findingLines(
 }
 
 function secondsSaved({ result, finding }: PlacedFinding): number {
-  return ((finding.saving ?? finding.cost)?.seconds ?? 0) * (result.kernel.launches ?? 1);
+  return ((finding.saving ?? finding.cost)?.seconds ?? 0) * launchCount(result.kernel);
 }
 
 /** The errors of many results, and then their warnings by the time saved over all launches. */

@@ -1,6 +1,7 @@
 import type { Result } from '../../analysis/result.js';
 import { sum } from '../../base/arithmetic.js';
 import { formatCount, formatList, formatSeconds, formatShare, plural } from '../../base/format.js';
+import { measuredTotal } from '../../kernel/kernel.js';
 import type { WaveCount, Waves } from '../../model/waves.js';
 import type { SectionView } from './section.js';
 import { type Column, table } from './table.js';
@@ -35,7 +36,7 @@ export const wavesView: SectionView = {
     { title: 'By SM', cell: ({ waves }) => waves && formatShare(waves.perSm.efficiency) },
     {
       title: 'Time',
-      cell: (result) => result.kernel.measured !== undefined && formatSeconds(measuredTotal(result)),
+      cell: (result) => result.kernel.measured !== undefined && formatSeconds(measuredTotal(result.kernel)),
     },
     {
       title: 'Tail cost',
@@ -46,7 +47,7 @@ export const wavesView: SectionView = {
   conclusion: (results) => {
     const [tails, total] = [
       sum(results, ({ waves }) => waves?.tailSeconds ?? 0),
-      sum(results, measuredTotal),
+      sum(results, ({ kernel }) => measuredTotal(kernel)),
     ];
     return tails > 0 ? `tails cost at most ${formatSeconds(tails)} of ${formatSeconds(total)}` : undefined;
   },
@@ -55,10 +56,6 @@ export const wavesView: SectionView = {
       ? 'The time is measured, over all launches. The tail cost is the most of it that a grid with the same number of blocks for every SM would save.'
       : 'Efficiency by slot holds for a kernel that waits on latency, and by SM for one that saturates the SM.',
 };
-
-function measuredTotal({ kernel: { measured = 0, launches = 1 } }: Result): number {
-  return measured * launches;
-}
 
 function perSlot(waves: Waves): WaveCount | undefined {
   return waves.slots === undefined ? undefined : (waves as WaveCount);
